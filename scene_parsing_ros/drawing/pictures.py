@@ -1,0 +1,17 @@
+"""A scene's pictures on disk."""
+
+from pathlib import Path
+
+from scene_parsing_ros.drawing.overlay import draw_overlay
+from scene_parsing_ros.drawing.top_down import draw_top_down
+from scene_parsing_ros.geometry import Pixels, Scene
+from scene_parsing_ros.io.images import write_image
+
+MAX_STEM = 60
+
+
+def write_pictures(folder: Path, number: int, image: Pixels, scene: Scene) -> None:
+    """The frame's number leads each name, since two inputs may share a stem."""
+    stem = f"{number:05}_{Path(scene.source or 'frame').stem[:MAX_STEM]}"
+    write_image(folder / f"{stem}_overlay.jpg", draw_overlay(image, scene))
+    write_image(folder / f"{stem}_top.png", draw_top_down(scene))

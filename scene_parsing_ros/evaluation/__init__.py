@@ -1,0 +1,1 @@
+"""Scores of scenes against ground truth."""

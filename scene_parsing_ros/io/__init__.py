@@ -1,0 +1,1 @@
+"""Images, calibration, datasets and scenes files."""

@@ -1,0 +1,107 @@
+"""The scenes file: JSON Lines, one scene a line."""
+
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.spatial.transform import Rotation
+
+from scene_parsing_ros.errors import SceneParsingError, first_line
+from scene_parsing_ros.geometry import Camera, Cuboid, Plane, Scene
+from scene_parsing_ros.storage import replacing
+
+FORMAT_VERSION = 1
+SIGNATURE = b'{"version":'
+PLAIN_FIELDS = ("id", "source", "stamp_ns", "frame_id", "calibration", "scale_source", "stability")
+
+
+def write_scenes(path: Path, scenes: Iterable[Scene]) -> int:
+    """Returns how many. An existing file is replaced only once every scene is written."""
+    count = 0
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8") as file:
+        for scene in scenes:
+            file.write(json.dumps(scene_record(scene), allow_nan=False) + "\n")
+            count += 1
+    return count
+
+
+def check_replaceable(path: Path) -> None:
+    """Refuse to write scenes over a file of another kind, such as the input."""
+    if path.is_dir():
+        raise SceneParsingError(f"{path} is a folder. Give a file's name, such as {path / 'scenes.jsonl'}.")
+    if path.is_file() and path.suffix != ".jsonl":
+        with path.open("rb") as file:
+            if not SIGNATURE.startswith(file.read(len(SIGNATURE))):
+                raise SceneParsingError(f"{path} exists and is not a scenes file. Give another output name.")
+
+
+def read_scenes(path: Path) -> Iterator[Scene]:
+    with path.open(encoding="utf-8-sig") as file:
+        for number, line in enumerate(file, start=1):
+            try:
+                if line.strip():
+                    yield _scene_from_record(json.loads(line))
+            except (ValueError, TypeError, KeyError) as error:
+                raise SceneParsingError(
+                    f"{path}, line {number}, is not a scene ({first_line(error)}). See docs/formats.md."
+                ) from error
+
+
+def _numbers(values: ArrayLike) -> Any:
+    return np.round(np.asarray(values, float), 6).tolist()
+
+
+def scene_record(scene: Scene) -> dict[str, Any]:
+    return {
+        "version": FORMAT_VERSION,
+        **{name: getattr(scene, name) for name in PLAIN_FIELDS},
+        "camera": {"width": scene.camera.width, "height": scene.camera.height, "K": _numbers(scene.camera.matrix)},
+        "up": _numbers(scene.up),
+        "cuboids": [_cuboid_record(cuboid) for cuboid in scene.cuboids],
+        "planes": [plane_record(plane) for plane in scene.planes],
+    }
+
+
+def _cuboid_record(cuboid: Cuboid) -> dict[str, Any]:
+    numbers = {
+        name: _numbers(getattr(cuboid, name)) for name in ("score", "center", "size", "orientation", "position_std")
+    }
+    return {"id": cuboid.id, "label": cuboid.label, **numbers, "stable": cuboid.stable, "support": cuboid.support}
+
+
+def plane_record(plane: Plane) -> dict[str, Any]:
+    numbers = {name: _numbers(getattr(plane, name)) for name in ("score", "normal", "offset", "polygon")}
+    return {"id": plane.id, "label": plane.label, **numbers}
+
+
+def _scene_from_record(record: dict[str, Any]) -> Scene:
+    if record["version"] != FORMAT_VERSION:
+        raise ValueError(f"its format version is {record['version']} and this release reads {FORMAT_VERSION}")
+    camera = record["camera"]
+    return Scene(
+        camera=Camera.from_matrix(camera["width"], camera["height"], camera["K"]),
+        up=np.array(record["up"], float),
+        cuboids=tuple(map(_cuboid_from_record, record["cuboids"])),
+        planes=tuple(map(plane_from_record, record["planes"])),
+        **{name: record[name] for name in PLAIN_FIELDS},
+    )
+
+
+def _cuboid_from_record(record: dict[str, Any]) -> Cuboid:
+    return Cuboid(
+        center=np.array(record["center"], float),
+        size=np.array(record["size"], float),
+        rotation=Rotation.from_quat(record["orientation"]).as_matrix(),
+        **{name: record[name] for name in ("id", "label", "score", "position_std", "stable", "support")},
+    )
+
+
+def plane_from_record(record: dict[str, Any]) -> Plane:
+    return Plane(
+        normal=np.array(record["normal"], float),
+        polygon=np.array(record["polygon"], float).reshape(-1, 3),
+        **{name: record[name] for name in ("id", "label", "score", "offset")},
+    )

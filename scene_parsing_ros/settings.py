@@ -1,0 +1,19 @@
+"""Everything a user can set. The command line's options and the node's parameters are made from this."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from scene_parsing_ros.geometry.scene import CONFIDENT
+from scene_parsing_ros.typed_yaml import Strict
+
+Device = Literal["auto", "cpu", "cuda"]
+
+
+class Settings(Strict):
+    min_score: float = Field(default=CONFIDENT, ge=0, le=1, description="Leave out cuboids with a lower score.")
+    depth: bool = Field(default=True, description="Use depth when the input has it.")
+    pose: bool = Field(default=True, description="Use gravity and the camera's height when the input has them.")
+    weights: Path | None = Field(default=None, description="Trained heads to use in place of the shipped ones.")
+    device: Device = Field(default="auto", description="Where the networks run; auto takes CUDA if there is one.")
