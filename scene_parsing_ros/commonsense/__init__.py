@@ -1,0 +1,1 @@
+"""What is usually true of rooms, and the refinement that applies it."""

@@ -1,0 +1,1 @@
+"""The networks: backbone, surfaces, Prim R-CNN and layout."""

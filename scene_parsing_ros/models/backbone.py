@@ -1,0 +1,124 @@
+"""The frozen DINOv2-S: compiled by OpenVINO on a CPU, half precision on CUDA."""
+
+import functools
+import math
+import sys
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import cv2
+import torch
+from torch import Tensor, nn
+
+from scene_parsing_ros.geometry import Pixels
+from scene_parsing_ros.models.hub import DINOV2_SMALL
+from scene_parsing_ros.storage import cache_folder, replacing
+
+PATCH = 14  # pixels a token
+TOKENS = 32 * 24
+LAYERS = (9, 12)
+CHANNELS = 384 * len(LAYERS)
+MIN_TOKENS_A_SIDE = 8
+IMAGENET_MEAN, IMAGENET_STD = (123.675, 116.28, 103.53), (58.395, 57.12, 57.375)
+
+
+def token_grid(width: int, height: int) -> tuple[int, int]:
+    """Columns and rows of about `TOKENS` tokens in the image's own aspect ratio."""
+    rows = round(math.sqrt(TOKENS * height / width))
+    rows = min(max(rows, MIN_TOKENS_A_SIDE), TOKENS // MIN_TOKENS_A_SIDE)
+    return round(TOKENS / rows), rows
+
+
+def fit_to_tokens(image: Pixels) -> Pixels:
+    """The image at the backbone's resolution."""
+    columns, rows = token_grid(image.shape[1], image.shape[0])
+    size = (columns * PATCH, rows * PATCH)
+    # Area averaging is quick only for whole factors, and bilinear aliases only beyond a factor of two.
+    while image.shape[1] >= 2 * size[0] and image.shape[0] >= 2 * size[1]:
+        image = cv2.resize(image, (image.shape[1] // 2, image.shape[0] // 2), interpolation=cv2.INTER_AREA)
+    return cv2.resize(image, size, interpolation=cv2.INTER_LINEAR)
+
+
+class Backbone:
+    """Image in, (1, CHANNELS, rows, columns) features out."""
+
+    def __init__(self, device: torch.device) -> None:
+        self._run: Callable[[Pixels], Tensor] = _on_cuda(device) if device.type == "cuda" else _on_openvino()
+
+    def __call__(self, image: Pixels) -> Tensor:
+        fitted = fit_to_tokens(image)
+        tokens = self._run(fitted[None])
+        return tokens.reshape(1, fitted.shape[0] // PATCH, fitted.shape[1] // PATCH, CHANNELS).permute(0, 3, 1, 2)
+
+
+class PatchTokens(nn.Module):
+    """(B, H, W, 3) bytes to the normalised patch tokens of `LAYERS`, side by side."""
+
+    mean: Tensor
+    std: Tensor
+
+    def __init__(self) -> None:
+        from transformers import Dinov2Model
+        from transformers.utils import logging
+
+        super().__init__()
+        logging.disable_progress_bar()
+        self.dinov2: Any = Dinov2Model.from_pretrained(DINOV2_SMALL.fetch())
+        self.register_buffer("mean", torch.tensor(IMAGENET_MEAN))
+        self.register_buffer("std", torch.tensor(IMAGENET_STD))
+        self.eval().requires_grad_(False)
+
+    def forward(self, images: Tensor) -> Tensor:
+        tokens = self.dinov2.embeddings(((images.to(self.mean.dtype) - self.mean) / self.std).permute(0, 3, 1, 2))
+        kept = []
+        for number, layer in enumerate(self.dinov2.encoder.layer, start=1):
+            tokens = layer(tokens)
+            if number in LAYERS:
+                kept.append(self.dinov2.layernorm(tokens[:, 1:]))
+        return torch.cat(kept, dim=2)
+
+
+def _on_cuda(device: torch.device) -> Callable[[Pixels], Tensor]:
+    model = PatchTokens().to(device, torch.float16)
+    return lambda images: model(torch.from_numpy(images).to(device)).float()
+
+
+def _on_openvino() -> Callable[[Pixels], Tensor]:
+    openvino = import_openvino()
+    core, graph = openvino.Core(), _converted_graph(openvino)
+
+    @functools.lru_cache(maxsize=2)
+    def compiled(shape: tuple[int, ...]) -> Any:
+        model = core.read_model(graph)
+        model.reshape(list(shape))
+        options = {"PERFORMANCE_HINT": "LATENCY", "INFERENCE_NUM_THREADS": torch.get_num_threads()}
+        return core.compile_model(model, "CPU", options | {"ENABLE_CPU_PINNING": False})
+
+    return lambda images: torch.from_numpy(compiled(images.shape)(images)[0])
+
+
+def import_openvino() -> ModuleType:
+    """OpenVINO reports its own import unless its telemetry package is missing, so make it missing."""
+    sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
+    import openvino
+
+    return openvino
+
+
+def _converted_graph(openvino: ModuleType) -> Path:
+    """OpenVINO's form of the backbone. It is cached, which keeps transformers' slow import off a warm start."""
+    version = openvino.__version__.split("-")[0]
+    name = f"dinov2-{DINOV2_SMALL.sha256[:12]}-layers-{'-'.join(map(str, LAYERS))}-openvino-{version}.xml"
+    graph = cache_folder("backbone") / name
+    if not graph.exists():
+        example = torch.zeros(1, 24 * PATCH, 32 * PATCH, 3, dtype=torch.uint8)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # the tracer warns of every shape comparison
+            model = openvino.convert_model(PatchTokens(), example_input=example, input=[1, -1, -1, 3])
+        with replacing(graph) as scratch:
+            openvino.save_model(model, scratch, compress_to_fp16=False)
+            scratch.with_suffix(".bin").replace(graph.with_suffix(".bin"))
+    return graph

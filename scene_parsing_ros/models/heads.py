@@ -1,0 +1,37 @@
+"""Every trained part, as one module."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from torch import nn
+
+from scene_parsing_ros.models.layout import STEP_LABELS, Layout, LayoutLstm
+from scene_parsing_ros.models.observation import Observation
+from scene_parsing_ros.models.prim_rcnn import Detections, PrimRcnn
+from scene_parsing_ros.models.surfaces import Geometry, SurfaceHead
+from scene_parsing_ros.models.trunk import Trunk
+
+
+@dataclass(frozen=True)
+class Prediction:
+    geometry: Geometry
+    detections: Detections
+    layout: Layout
+
+
+class Heads(nn.Module):
+    """`labels` are the cuboids' classes. `surface_labels` are the pixels', and include those and the planes'."""
+
+    def __init__(self, *, labels: Sequence[str], surface_labels: Sequence[str]) -> None:
+        super().__init__()
+        self.labels, self.surface_labels = tuple(labels), tuple(surface_labels)
+        self.trunk = Trunk()
+        self.surfaces = SurfaceHead(classes=len(surface_labels))
+        self.prim_rcnn = PrimRcnn(surface_classes=[self.surface_labels.index(label) for label in labels])
+        self.layout = LayoutLstm(step_classes=[self.surface_labels.index(label) for label in STEP_LABELS])
+
+    def forward(self, observation: Observation) -> Prediction:
+        """For a batch of one image."""
+        tokens = self.trunk(observation)
+        geometry = Geometry.of(observation, self.surfaces(tokens, observation))
+        return Prediction(geometry, self.prim_rcnn(tokens, geometry), self.layout(tokens, geometry))

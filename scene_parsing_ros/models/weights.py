@@ -1,0 +1,60 @@
+"""Trained heads on disk: safetensors with a format version, the class names and a checksum."""
+
+import hashlib
+import json
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+
+from scene_parsing_ros.errors import SceneParsingError, first_line
+from scene_parsing_ros.models.heads import Heads
+from scene_parsing_ros.storage import replacing
+
+FORMAT_VERSION = "1"
+MODEL = "prim-rcnn/dinov2-small"
+SHIPPED = Path(__file__).with_name("heads.safetensors")
+
+
+def save_heads(heads: Heads, path: Path) -> None:
+    tensors = {
+        name: tensor.detach().to("cpu", torch.float16).contiguous() for name, tensor in heads.state_dict().items()
+    }
+    metadata = {
+        "format_version": FORMAT_VERSION,
+        "model": MODEL,
+        "classes": json.dumps({"labels": heads.labels, "surface_labels": heads.surface_labels}),
+    }
+    with replacing(path) as scratch:
+        scratch.write_bytes(save(tensors, metadata | {"sha256": _checksum(tensors, metadata["classes"])}))
+
+
+def load_heads(path: Path | None = None) -> Heads:
+    """The heads at `path`, or those that ship with the package, ready for inference."""
+    remedy = "Reinstall the package." if path is None else "Give a file that `scene-parsing train` wrote, or none."
+    try:
+        return _load(path or SHIPPED)
+    except (OSError, SafetensorError, ValueError, RuntimeError) as error:
+        raise SceneParsingError(f"Cannot use the weights {path or SHIPPED} ({first_line(error)}). {remedy}") from error
+
+
+def _load(path: Path) -> Heads:
+    with safe_open(path, "pt") as file:
+        metadata = file.metadata() or {}
+        for key, expected in (("model", MODEL), ("format_version", FORMAT_VERSION)):
+            if metadata.get(key) != expected:
+                raise ValueError(f"their {key} is {metadata.get(key)}, and this release reads {expected}")
+        tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (not a dictionary)
+    if metadata.get("sha256") != _checksum(tensors, metadata.get("classes", "")):
+        raise ValueError("they are damaged: the checksum does not match")
+    heads = Heads(**json.loads(metadata["classes"]))
+    heads.load_state_dict(tensors)
+    return heads.eval()
+
+
+def _checksum(tensors: dict[str, torch.Tensor], classes: str) -> str:
+    digest = hashlib.sha256(classes.encode())
+    for name in sorted(tensors):
+        digest.update(tensors[name].numpy().tobytes())
+    return digest.hexdigest()

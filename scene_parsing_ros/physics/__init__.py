@@ -1,0 +1,1 @@
+"""Bullet's verdict on a scene."""

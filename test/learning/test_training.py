@@ -1,0 +1,108 @@
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from scene_parsing_ros.geometry import yaw_rotation
+from scene_parsing_ros.learning import training
+from scene_parsing_ros.learning.batches import Batch, make_batch
+from scene_parsing_ros.learning.calibration import logistic_regression
+from scene_parsing_ros.learning.examples import CachedBackbone, cache_examples
+from scene_parsing_ros.learning.losses import primitive_losses, supervised_losses, total
+from scene_parsing_ros.learning.recipe import INDOOR_LABELS, Recipe, Source, read_recipe
+from scene_parsing_ros.models.heads import Heads
+from scene_parsing_ros.models.primitives import YAW_BINS, Primitives, decode_yaw
+from scene_parsing_ros.models.weights import load_heads
+
+CPU = torch.device("cpu")
+SURFACES = (*INDOOR_LABELS, "floor", "ceiling", "wall")
+
+
+@pytest.fixture(scope="module")
+def backbone(tmp_path_factory):
+    made = CachedBackbone(CPU)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield made
+
+
+@pytest.fixture(scope="module")
+def examples(rooms, backbone):
+    return cache_examples(rooms, 1, backbone, INDOOR_LABELS, SURFACES)
+
+
+def new_heads():
+    torch.manual_seed(0)
+    return Heads(labels=INDOOR_LABELS, surface_labels=SURFACES)
+
+
+def test_training_lowers_the_loss_and_reaches_every_parameter(examples, tmp_path):
+    heads, batch = new_heads(), make_batch(examples[:4], np.random.default_rng(0), CPU)
+    before = total(supervised_losses(heads, batch)).item()
+    recipe = Recipe(datasets=[Source(path="unused")], steps=30, batch_size=2)
+    training.optimise(heads, [examples[:4]], recipe, tmp_path / "c.safetensors", CPU)
+    heads.zero_grad()
+    after = total(supervised_losses(heads, batch))
+    after.backward()
+    assert after < 0.8 * before
+    assert [name for name, p in heads.named_parameters() if p.grad is None or not p.grad.any()] == []
+
+
+def test_an_interrupted_run_ends_as_an_unbroken_one(examples, tmp_path, monkeypatch):
+    recipe, unbroken, resumed = (
+        Recipe(datasets=[Source(path="unused")], steps=4, batch_size=2),
+        new_heads(),
+        new_heads(),
+    )
+    training.optimise(unbroken, [examples], recipe, tmp_path / "a.safetensors", CPU)
+    batches = []
+
+    def stop_at_the_third(*arguments):
+        batches.append(make_batch(*arguments))
+        if len(batches) == 3:
+            raise KeyboardInterrupt
+        return batches[-1]
+
+    monkeypatch.setattr(training, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(training, "make_batch", stop_at_the_third)
+    with pytest.raises(KeyboardInterrupt):
+        training.optimise(new_heads(), [examples], recipe, tmp_path / "b.safetensors", CPU)
+    training.optimise(resumed, [examples], recipe, tmp_path / "b.safetensors", CPU)
+    assert len(batches) == 5
+    torch.testing.assert_close(resumed.state_dict(), unbroken.state_dict(), rtol=0, atol=1e-4)
+
+
+def test_a_recipe_trains_its_own_classes_into_usable_weights(rooms, backbone, tmp_path, monkeypatch):
+    monkeypatch.setattr(training, "CachedBackbone", lambda device: backbone)
+    (tmp_path / "r.yaml").write_text(f"datasets: [{{path: {rooms.path}, views: 1}}]\nlabels: [chair, robot]\nsteps: 2")
+    training.train_and_save(read_recipe(tmp_path / "r.yaml"), tmp_path / "w.safetensors", "cpu")
+    assert load_heads(tmp_path / "w.safetensors").labels == ("chair", "robot")
+
+
+def test_an_unknown_camera_height_is_left_out(examples):
+    batch = make_batch(examples[:2], np.random.default_rng(0), CPU)
+    unknown = [replace(target, camera_height=torch.tensor(0.0)) for target in batch.targets]
+    assert supervised_losses(new_heads(), batch)["height"] > 0
+    assert supervised_losses(new_heads(), Batch(batch.observation, unknown))["height"] == 0
+
+
+@pytest.mark.parametrize("quarters", range(4))
+@pytest.mark.parametrize("front_known", [False, True])
+def test_a_quarter_turn_costs_nothing_unless_the_front_is_known(quarters, front_known):
+    logits = 20 * torch.eye(YAW_BINS)[None, 2]
+    size, zero = torch.tensor([[2.0, 1, 1]]), torch.zeros(1)
+    guess = Primitives(torch.eye(3)[None], torch.zeros(1, 3), size.log(), decode_yaw(logits), logits, zero, zero, zero)
+    rotation = torch.tensor(yaw_rotation(math.radians(30 + 90 * quarters))).float()[None]
+    true_size = size[:, [1, 0, 2]] if quarters % 2 else size
+    losses = primitive_losses(guess, torch.zeros(1, 3), true_size, rotation, torch.tensor([front_known]))
+    assert losses["size"] == 0
+    assert (losses["rotation"] > 1) == (front_known and quarters > 0)
+
+
+def test_calibration_recovers_known_weights():
+    random, weights = np.random.default_rng(0), np.array([-1, 0.5, 2, -1])
+    cues = np.c_[np.ones(20000), random.normal(size=(20000, 3))]
+    hits = random.logistic(size=len(cues)) < cues @ weights
+    assert logistic_regression(cues, hits) == pytest.approx(weights, abs=0.1)

@@ -1,0 +1,53 @@
+import pytest
+import torch
+from safetensors.torch import save_file
+
+from scene_parsing_ros.errors import SceneParsingError
+from scene_parsing_ros.models.backbone import PatchTokens, fit_to_tokens, token_grid
+from scene_parsing_ros.models.devices import choose_device
+from scene_parsing_ros.models.hub import DINOV2_SMALL, Pretrained
+from scene_parsing_ros.models.weights import MODEL, SHIPPED, load_heads, save_heads
+from scene_parsing_ros.samples import sample_frames
+
+
+def test_the_token_grid_keeps_the_aspect_ratio():
+    assert [token_grid(640, 480), token_grid(480, 640), token_grid(1920, 1080)] == [(32, 24), (24, 32), (37, 21)]
+
+
+def test_the_compiled_backbone_agrees_with_transformers(parser):
+    image = sample_frames()[0].image[:288]
+    eager = PatchTokens()(torch.from_numpy(fit_to_tokens(image))[None])[0]
+    assert torch.cosine_similarity(eager, parser.backbone(image)[0].flatten(1).T).mean() > 0.99
+
+
+def test_a_backbone_with_another_checksum_is_refused():
+    with pytest.raises(SceneParsingError, match="checksum"):
+        Pretrained(DINOV2_SMALL.name, DINOV2_SMALL.revision, "0" * 64).fetch()
+
+
+def test_weights_survive_a_round_trip(tmp_path):
+    heads = load_heads()
+    save_heads(heads, tmp_path / "w.safetensors")
+    again = load_heads(tmp_path / "w.safetensors")
+    assert again.labels == heads.labels
+    torch.testing.assert_close(again.state_dict(), heads.state_dict(), rtol=0, atol=0)
+
+
+@pytest.mark.parametrize("damage", [lambda b: b[:-999], lambda b: b[:-1] + bytes([b[-1] ^ 1]), lambda b: b""])
+def test_damaged_weights_are_refused(tmp_path, damage):
+    (tmp_path / "w").write_bytes(damage(SHIPPED.read_bytes()))
+    with pytest.raises(SceneParsingError, match="Cannot use the weights"):
+        load_heads(tmp_path / "w")
+
+
+def test_another_format_version_is_refused_by_name(tmp_path):
+    save_file({"a": torch.zeros(1)}, tmp_path / "w", {"model": MODEL, "format_version": "99"})
+    with pytest.raises(SceneParsingError, match="format_version is 99"):
+        load_heads(tmp_path / "w")
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU")
+def test_without_a_gpu_auto_is_the_cpu_and_cuda_is_an_error():
+    assert choose_device("auto").type == "cpu"
+    with pytest.raises(SceneParsingError, match="no CUDA"):
+        choose_device("cuda")
