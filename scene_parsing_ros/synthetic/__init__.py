@@ -1,0 +1,1 @@
+"""Furnished rooms with exact labels."""

@@ -1,0 +1,79 @@
+"""Rendered rooms as an Omni3D dataset."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+from tqdm import tqdm
+
+from scene_parsing_ros.errors import SceneParsingError
+from scene_parsing_ros.geometry import Frame, TrueObject, Truth
+from scene_parsing_ros.io.images import write_image
+from scene_parsing_ros.io.omni3d import Dataset, Record, write_dataset
+from scene_parsing_ros.io.scenes import plane_record
+from scene_parsing_ros.synthetic.catalogue import Catalogue, Split
+from scene_parsing_ros.synthetic.furnishing import furnished_room
+from scene_parsing_ros.synthetic.lighting import Lighting
+from scene_parsing_ros.synthetic.rasteriser import Rasteriser
+from scene_parsing_ros.synthetic.shots import CLASS_NAMES, shoot
+from scene_parsing_ros.synthetic.viewpoints import random_viewpoint
+
+VIEWS_PER_ROOM = 3
+ROOMS_PER_SAVE = 250
+DEPTH_STRIDE = 2
+
+
+def render_dataset(folder: Path, frames: int, split: Split, seed: int, heights: tuple[float, float] | None) -> Path:
+    """Write `folder/dataset.json` and its images. A shorter or interrupted run with the same options is continued."""
+    path = folder / "dataset.json"
+    info = {"name": "rooms", "split": split, "seed": seed, "heights": heights, "label_names": CLASS_NAMES}
+    info = json.loads(json.dumps(info | {"fronts_known": True}))
+    images, objects = _finished(path, info)
+    catalogue, rasterise = Catalogue(split), Rasteriser()
+    progress = tqdm(desc="Rendering", total=frames, initial=len(images), mininterval=1)
+    while len(images) < frames:
+        number, done = divmod(len(images), VIEWS_PER_ROOM)
+        room = furnished_room(catalogue, np.random.default_rng([seed, split == "test", number]))
+        lighting = Lighting.of(room)
+        shots = [shoot(rasterise, room, lighting, random_viewpoint(room, heights)) for _ in range(VIEWS_PER_ROOM)]
+        for frame, truth in shots[done:][: frames - len(images)]:
+            images.append(write_frame(folder, len(images), frame, truth))
+            objects.append(truth.objects)
+            progress.update()
+        if len(images) == frames or (number + 1) % ROOMS_PER_SAVE == 0:
+            write_dataset(path, info, images, objects)
+    progress.close()
+    return path
+
+
+def _finished(path: Path, info: Record) -> tuple[list[Record], list[tuple[TrueObject, ...]]]:
+    if not path.exists():
+        return [], []
+    dataset = Dataset(path)
+    if dataset.info != info:
+        raise SceneParsingError(f"{path} was made with other options. Give the same ones, or another folder.")
+    return dataset.images, [dataset.objects(index) for index in range(len(dataset))]
+
+
+def write_frame(folder: Path, number: int, frame: Frame, truth: Truth) -> Record:
+    """Save a rendered frame's images, and return its entry in the dataset."""
+    assert frame.depth is not None and frame.up is not None and truth.classes is not None
+    paths = {
+        "file_path": f"rgb/{number:06}.jpg",
+        "depth_path": f"depth/{number:06}.png",
+        "label_path": f"labels/{number:06}.png",
+    }
+    millimetres = (1000 * frame.depth[::DEPTH_STRIDE, ::DEPTH_STRIDE]).round().astype(np.uint16)
+    for path, image in zip(paths.values(), (frame.image, millimetres, truth.classes), strict=True):
+        write_image(folder / path, image)
+    return {
+        "id": number,
+        "width": frame.camera.width,
+        "height": frame.camera.height,
+        "K": frame.camera.matrix.round(4).tolist(),
+        **paths,
+        "depth_stride": DEPTH_STRIDE,
+        "up": frame.up.round(6).tolist(),
+        "camera_height": frame.camera_height,
+        "planes": [plane_record(plane) for plane in truth.planes or ()],
+    }
