@@ -1,0 +1,18 @@
+SHELL := bash
+IN_ENV := source dev/env.sh &&
+
+.PHONY: setup test demo benchmark
+
+setup:
+	@dev/setup.sh
+
+test: setup
+	$(IN_ENV) ruff check . && ruff format --check .
+	$(IN_ENV) mypy
+	$(IN_ENV) python -m pytest
+
+demo: setup
+	@$(IN_ENV) python -m scene_parsing_ros.ros.demo
+
+benchmark: setup
+	@$(IN_ENV) python benchmarks/speed.py

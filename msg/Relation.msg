@@ -1,0 +1,4 @@
+# A commonsense relation between cuboids and planes.
+string name
+string[] ids
+bool holds

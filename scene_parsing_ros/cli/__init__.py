@@ -1,0 +1,1 @@
+"""The `scene-parsing` command, one file a subcommand."""

@@ -1,0 +1,28 @@
+"""`scene-parsing render`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from scene_parsing_ros.errors import SceneParsingError
+
+
+def render(
+    folder: Annotated[Path, typer.Argument(help="Where to write dataset.json and its images.")],
+    frames: Annotated[int, typer.Option(min=1)] = 300,
+    split: Annotated[Literal["train", "test"], typer.Option(help="They share no room, and few meshes.")] = "train",
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+    heights: Annotated[
+        tuple[float, float] | None, typer.Option(help="The lowest and highest camera, in metres.")
+    ] = None,
+) -> None:
+    """Render furnished rooms with exact labels. Running it again continues an interrupted run."""
+    if heights and not 0.05 <= heights[0] <= heights[1] <= 2.2:
+        raise SceneParsingError(f"The heights are {heights}. Give the lower first, both from 0.05 to 2.2 metres.")
+    try:
+        from scene_parsing_ros.synthetic.datasets import render_dataset
+    except ModuleNotFoundError as error:
+        raise SceneParsingError(f"Rendering needs {error.name}. Install the package with its `train` extra.") from error
+
+    print(f"Wrote {render_dataset(folder, frames, split, seed, heights)}")

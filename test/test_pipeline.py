@@ -1,0 +1,58 @@
+import json
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+from scene_parsing_ros.evaluation.detection import Comparison, score_detections
+from scene_parsing_ros.geometry import Camera, Frame, iou
+from scene_parsing_ros.io.omni3d import Dataset
+from scene_parsing_ros.io.scenes import scene_record
+from scene_parsing_ros.samples import DATASET, sample_frames
+
+
+def test_the_samples_furniture_is_found(parser):
+    dataset = Dataset(DATASET)
+    comparisons = [Comparison(parser.parse(frame), dataset.objects(frame.id)) for frame in sample_frames()]
+    scores = score_detections(comparisons)
+    assert scores.recall > 0.3
+    assert scores.precision > 0.5
+
+
+@pytest.mark.parametrize("index", range(4))
+def test_a_scene_keeps_the_conventions(parser, index):
+    scene = parser.parse(sample_frames()[index])
+    ids = [part.id for part in scene.cuboids + scene.planes]
+    assert len(set(ids)) == len(ids)
+    assert {cuboid.support for cuboid in scene.cuboids} <= {"", *ids}
+    assert (scene.planes[0].label, scene.planes[0].normal) == ("floor", pytest.approx(scene.up))
+    for plane in scene.planes:
+        assert plane.offset > 0
+        assert plane.distance(plane.polygon) == pytest.approx(0, abs=1e-4)
+    for cuboid in scene.cuboids:
+        assert cuboid.rotation[:, 2] == pytest.approx(scene.up, abs=1e-3)
+        assert cuboid.position_std > 0
+
+
+def test_resolution_does_not_change_the_scene(parser):
+    frame = sample_frames()[1]
+    large = replace(frame, image=cv2.resize(frame.image, (2048, 1536)), camera=frame.camera.resized(2048, 1536))
+    best = parser.parse(frame).cuboids[0]
+    assert max(iou(best, cuboid) for cuboid in parser.parse(large).cuboids) > 0.7
+
+
+def test_depth_and_pose_set_the_scale(parser, rooms):
+    frame = rooms.frame(0)
+    assert parser.parse(frame).scale_source == "depth"
+    for depth in (None, np.full((4, 4), np.nan)):
+        scene = parser.parse(replace(frame, depth=depth))
+        assert (scene.scale_source, scene.planes[0].offset) == ("mount", pytest.approx(frame.camera_height))
+        assert scene.up == pytest.approx(frame.up, abs=1e-5)
+
+
+@pytest.mark.parametrize(("width", "height", "grey"), [(640, 480, 0), (640, 480, 255), (1, 1, 9), (4000, 20, 128)])
+def test_a_blank_image_gives_a_floor_and_no_furniture(parser, width, height, grey):
+    scene = parser.parse(Frame(np.full((height, width, 3), grey, np.uint8), Camera.from_fov(width, height, 60)))
+    assert (scene.cuboids, scene.planes[0].label) == ((), "floor")
+    assert json.dumps(scene_record(scene), allow_nan=False)
