@@ -33,6 +33,6 @@ setup(
         "transformers>=5",
         "typer>=0.19",
     ],
-    extras_require={"train": ["moderngl>=5.10", "timm>=1.0", "trimesh>=4.6"]},
+    extras_require={"train": ["moderngl>=5.10", "rosbags>=0.10", "timm>=1.0", "trimesh>=4.6"]},
     entry_points={"console_scripts": [f"scene-parsing = {NAME}.cli.main:main"]},
 )

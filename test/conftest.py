@@ -38,9 +38,9 @@ def parser():
 @pytest.fixture(scope="session")
 def rooms(tmp_path_factory):
     """A small rendered dataset."""
-    from scene_parsing_ros.synthetic.datasets import render_dataset
+    from scene_parsing_ros.synthetic.datasets import RoomSeries, render_dataset
 
-    return Dataset(render_dataset(tmp_path_factory.mktemp("rooms"), 12, "test", 0, None))
+    return Dataset(render_dataset(tmp_path_factory.mktemp("rooms"), 12, RoomSeries("test")))
 
 
 @pytest.fixture(scope="session")

@@ -25,3 +25,7 @@ def main() -> None:
         sys.exit(f"error: {error}")
     except OSError as error:
         sys.exit(f"error: {error}. Check the path, its permissions and the free space.")
+
+
+if __name__ == "__main__":  # for `torchrun -m`
+    main()

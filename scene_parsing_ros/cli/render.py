@@ -16,13 +16,17 @@ def render(
     heights: Annotated[
         tuple[float, float] | None, typer.Option(help="The lowest and highest camera, in metres.")
     ] = None,
+    dropped: Annotated[bool, typer.Option("--dropped", help="Drop the furniture and leave it as it lands.")] = False,
+    bag: Annotated[bool, typer.Option("--bag", help="Walk through one room, and write a ROS 2 bag too.")] = False,
 ) -> None:
     """Render furnished rooms with exact labels. Running it again continues an interrupted run."""
     if heights and not 0.05 <= heights[0] <= heights[1] <= 2.2:
         raise SceneParsingError(f"The heights are {heights}. Give the lower first, both from 0.05 to 2.2 metres.")
     try:
-        from scene_parsing_ros.synthetic.datasets import render_dataset
+        from scene_parsing_ros.synthetic.datasets import RoomSeries, render_dataset
+        from scene_parsing_ros.synthetic.walks import render_walk
     except ModuleNotFoundError as error:
         raise SceneParsingError(f"Rendering needs {error.name}. Install the package with its `train` extra.") from error
 
-    print(f"Wrote {render_dataset(folder, frames, split, seed, heights)}")
+    write = render_walk if bag else render_dataset
+    print(f"Wrote {write(folder, frames, RoomSeries(split, seed, heights, dropped))}")

@@ -48,12 +48,25 @@ def fit_cuboid(cloud: LabelledCloud, pixels: Mask, label: str, prior: SizePrior,
 
 def _vertical_extent(cloud: LabelledCloud, pixels: Mask, prior: SizePrior) -> tuple[float, float]:
     bottom, top = np.quantile(cloud.points[pixels][:, 2], [OUTLIER_SHARE, 1 - OUTLIER_SHARE / 2])
-    stands = not prior.hangs or (prior.stands and bottom < cloud.floor_level + 0.9 and top - bottom > 0.2)
+    elevation = bottom - cloud.floor_level
+    might_reach_floor = elevation < 0.35 or (
+        top - cloud.floor_level < prior.height.upper and _foot_hidden(cloud, pixels)
+    )
+    stands = not prior.hangs or (prior.stands and might_reach_floor)
     if stands:
         bottom = min(bottom, cloud.floor_level)
     top_cut_off = pixels[:3].any()
     least_height = prior.height.median * (1 if top_cut_off else math.exp(-2 * prior.height.log_std))
     return bottom, max(top, bottom + least_height) if stands or top_cut_off else top
+
+
+def _foot_hidden(cloud: LabelledCloud, pixels: Mask) -> bool:
+    """Whether the object's lowest pixels mostly end at something well in front of it, or at the image's edge."""
+    columns = np.flatnonzero(pixels.any(0))
+    rows = len(pixels) - 1 - pixels[::-1, columns].argmax(0)
+    beneath = np.minimum(rows + 6, len(pixels) - 1)
+    hidden = (beneath == len(pixels) - 1) | (cloud.depth[beneath, columns] < cloud.depth[rows, columns] - 0.35)
+    return bool(hidden.mean() > 0.4)
 
 
 def _footprint(cloud: LabelledCloud, points: Array, yaw: float, heights: Array, prior: SizePrior) -> _Footprint:

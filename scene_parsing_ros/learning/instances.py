@@ -12,6 +12,7 @@ from scene_parsing_ros.learning.cloud import LabelledCloud
 MIN_PIXELS = 60
 VOXEL = 0.05
 CHAIR_RADIUS = 0.5
+ARMCHAIR_LENGTH = 1.15
 # Parts of one object this far apart are joined: clutter often cuts a desk or a shelf in pieces.
 LINK_DISTANCE = {"chair": 0.1, "table": 0.2, "desk": 0.25, "bed": 0.3, "sofa": 0.15, "bookshelf": 0.2}
 DEFAULT_LINK_DISTANCE = 0.15
@@ -30,6 +31,14 @@ def find_instances(cloud: LabelledCloud, label: str, boxes: Array) -> Iterator[M
     else:
         groups = [part for whole in _connected(cloud, pixels, label) for part in _split(cloud, whole, boxes)]
     yield from (group for group in groups if (group if label == "window" else group & own).sum() >= MIN_PIXELS)
+
+
+def is_armchair(cloud: LabelledCloud, pixels: Mask) -> bool:
+    """Pixel labels call armchairs sofas. One is wholly in view, tall enough to be seen well, and short."""
+    points = cloud.points[pixels]
+    sides = cv2.minAreaRect(points[:, :2].astype(np.float32))[1]
+    cut_off = pixels[:, :3].any() or pixels[:, -3:].any()
+    return bool(max(sides) < ARMCHAIR_LENGTH and np.ptp(points[:, 2]) > 0.35 and not cut_off)
 
 
 def _connected(cloud: LabelledCloud, pixels: Mask, label: str) -> list[Mask]:

@@ -7,34 +7,41 @@ import numpy as np
 import torch
 from tqdm import tqdm
 
-from scene_parsing_ros.commonsense.knowledge import Knowledge
+from scene_parsing_ros.commonsense.knowledge import Knowledge, load_knowledge
 from scene_parsing_ros.geometry import Frame, Mask, TrueObject, Truth
 from scene_parsing_ros.io.omni3d import PATH_FIELDS, Dataset, write_dataset
 from scene_parsing_ros.io.scenes import plane_record
 from scene_parsing_ros.learning.cloud import LabelledCloud
 from scene_parsing_ros.learning.cuboid_fitting import fit_cuboid
 from scene_parsing_ros.learning.detr import COCO_IDS, InstanceDetector
-from scene_parsing_ros.learning.instances import MIN_PIXELS, find_instances
+from scene_parsing_ros.learning.instances import MIN_PIXELS, find_instances, is_armchair
 from scene_parsing_ros.learning.plane_fitting import fit_planes
+from scene_parsing_ros.learning.relabelling import Relabeller
 from scene_parsing_ros.storage import cache_folder, digest
 
 MIN_DETECTION_SCORE = 0.6
 MIN_IMAGE_SHARE = 0.003  # a smaller glimpse says too little about its object, and is marked as not valid
-LABELLER_VERSION = 1  # part of the cache's key
+LABELLER_VERSION = 2  # part of the cache's key
 
 
-def labelled(dataset: Dataset, labels: Collection[str], knowledge: Knowledge, device: torch.device) -> Dataset:
+def labelled(
+    dataset: Dataset, labels: Collection[str], device: torch.device, relabel: Relabeller | None = None
+) -> Dataset:
     """`dataset` itself if it has boxes; otherwise a cached copy with fitted cuboids and planes."""
     if dataset.boxes_annotated:
         return dataset
+    knowledge = load_knowledge()
     fingerprints = [dataset.fingerprint(index) for index in range(len(dataset))]
-    key = digest(LABELLER_VERSION, dataset.path.resolve(), fingerprints, labels, knowledge.sizes)
+    key = digest(
+        LABELLER_VERSION, dataset.path.resolve(), fingerprints, labels, knowledge.sizes, relabel and relabel.checksum
+    )
     path = cache_folder("labels") / f"{key}.json"
     if not path.exists():
         detector, images, objects = InstanceDetector(device), [], []
         for index, record in enumerate(tqdm(dataset.images, f"Labelling {dataset.path.name}")):
             frame = dataset.frame(index)
             truth = fit_layout(frame, fit_objects(frame, dataset.truth(index), labels, knowledge, detector))
+            truth = relabel(frame, truth) if relabel else truth
             paths = {key: str((dataset.path.parent / record[key]).resolve()) for key in PATH_FIELDS}
             images.append(record | paths | {"planes": [plane_record(plane) for plane in truth.planes or ()]})
             objects.append(truth.objects)
@@ -57,7 +64,8 @@ def fit_objects(
         splittable = label in COCO_IDS and cloud.showing([label]).sum() > MIN_PIXELS
         boxes = detector.boxes(frame.image, label, MIN_DETECTION_SCORE) * zoom if splittable else np.zeros((0, 4))
         for pixels in find_instances(cloud, label, boxes):
-            cuboid = fit_cuboid(cloud, pixels, label, knowledge.sizes[label], room_yaw)
+            name = "chair" if label == "sofa" and "chair" in labels and is_armchair(cloud, pixels) else label
+            cuboid = fit_cuboid(cloud, pixels, name, knowledge.sizes[name], room_yaw)
             valid = bool(pixels.mean() >= MIN_IMAGE_SHARE)
             objects.append(TrueObject(cuboid.transformed(cloud.camera_from_level), _bounds(pixels) / zoom, valid))
     return replace(truth, objects=tuple(objects), fronts_known=False)

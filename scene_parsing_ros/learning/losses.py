@@ -21,7 +21,7 @@ from scene_parsing_ros.models.surfaces import Geometry, Surfaces
 
 Losses = dict[str, Tensor]
 
-WEIGHTS = {"depth": 4.0, "depth_shape": 4.0, "normals": 2.0, "up": 6.0, "height": 2.0, "plane_cells": 5.0}
+WEIGHTS = {"depth": 6.0, "depth_shape": 6.0, "normals": 2.0, "up": 6.0, "height": 2.0, "plane_cells": 5.0}
 WEIGHTS |= {"size": 1.5, "translation": 1.5, "rotation": 0.5, "uncertainty": 0.1, "plane_offset": 0.3}
 IGNORED_OVERLAP = 0.3
 PRIMITIVES_PER_IMAGE = 10

@@ -31,6 +31,7 @@ class Primitives:
     log_std: Tensor  # (N,), of the centre along each axis
     mask_logits: Tensor  # (N, SIDE * SIDE), which samples lie on the object
     agreement: Tensor  # (N,), the surface head's probability of the class over those samples
+    measured_points: Tensor  # (N, SIDE * SIDE, 3), NaN where the depth sensor gave none
 
 
 class PerClassLinear(nn.Module):
@@ -102,6 +103,7 @@ class PrimitiveBranch(nn.Module):
             log_std=log_std[:, 0] - 2,
             mask_logits=mask_logits,
             agreement=(weights[..., 0] * seen.likelihood).sum(1),
+            measured_points=torch.where(seen.measured[..., None] > 0, seen.points, torch.nan),
         )
 
     def _samples(self, pyramid: Pyramid, regions: Regions, seen: RegionPoints) -> Tensor:

@@ -14,6 +14,7 @@ BLOCKS = 3
 GEOMETRY_CHANNELS = 12
 FEATURE_STD = 3.5  # of DINOv2-S's normalised tokens
 USUAL_DEPTH = 2.7
+HIDDEN_TOKEN_SHARE = 0.08
 
 
 class Block(nn.Module):
@@ -37,7 +38,7 @@ class Trunk(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.dropout = nn.Dropout2d(0.15)
+        self.dropout = nn.Dropout2d(0.2)
         self.appearance = nn.Linear(CHANNELS, WIDTH)
         self.geometry = nn.Sequential(
             nn.Linear(GEOMETRY_CHANNELS * CELLS_PER_TOKEN**2, 96), nn.ReLU(), nn.Linear(96, WIDTH)
@@ -49,6 +50,8 @@ class Trunk(nn.Module):
             cells = _geometry_channels(observation).permute(0, 3, 1, 2)
         geometry = functional.pixel_unshuffle(cells, CELLS_PER_TOKEN).permute(0, 2, 3, 1)
         appearance = self.appearance(self.dropout(observation.features).permute(0, 2, 3, 1)) / FEATURE_STD
+        if self.training:  # hide some tokens, so that their neighbours learn to speak for them
+            appearance = appearance * (torch.rand_like(appearance[..., :1]) > HIDDEN_TOKEN_SHARE)
         return self.blocks(appearance + self.geometry(geometry))
 
 

@@ -17,17 +17,20 @@ MODEL = "prim-rcnn/dinov2-small"
 SHIPPED = Path(__file__).with_name("heads.safetensors")
 
 
+def _stored_form(heads: Heads) -> tuple[dict[str, torch.Tensor], str]:
+    tensors = {name: tensor.to("cpu", torch.float16).contiguous() for name, tensor in heads.state_dict().items()}
+    return tensors, json.dumps({"labels": heads.labels, "surface_labels": heads.surface_labels})
+
+
+def checksum_of(heads: Heads) -> str:
+    return _checksum(*_stored_form(heads))
+
+
 def save_heads(heads: Heads, path: Path) -> None:
-    tensors = {
-        name: tensor.detach().to("cpu", torch.float16).contiguous() for name, tensor in heads.state_dict().items()
-    }
-    metadata = {
-        "format_version": FORMAT_VERSION,
-        "model": MODEL,
-        "classes": json.dumps({"labels": heads.labels, "surface_labels": heads.surface_labels}),
-    }
+    tensors, classes = _stored_form(heads)
+    metadata = {"format_version": FORMAT_VERSION, "model": MODEL, "classes": classes, "sha256": checksum_of(heads)}
     with replacing(path) as scratch:
-        scratch.write_bytes(save(tensors, metadata | {"sha256": _checksum(tensors, metadata["classes"])}))
+        scratch.write_bytes(save(tensors, metadata))
 
 
 def load_heads(path: Path | None = None) -> Heads:

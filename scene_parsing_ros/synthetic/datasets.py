@@ -1,6 +1,6 @@
 """Rendered rooms as an Omni3D dataset."""
 
-import json
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +12,11 @@ from scene_parsing_ros.io.images import write_image
 from scene_parsing_ros.io.omni3d import Dataset, Record, write_dataset
 from scene_parsing_ros.io.scenes import plane_record
 from scene_parsing_ros.synthetic.catalogue import Catalogue, Split
+from scene_parsing_ros.synthetic.dropping import dropped_room
 from scene_parsing_ros.synthetic.furnishing import furnished_room
 from scene_parsing_ros.synthetic.lighting import Lighting
 from scene_parsing_ros.synthetic.rasteriser import Rasteriser
+from scene_parsing_ros.synthetic.room import Room
 from scene_parsing_ros.synthetic.shots import CLASS_NAMES, shoot
 from scene_parsing_ros.synthetic.viewpoints import random_viewpoint
 
@@ -23,19 +25,39 @@ ROOMS_PER_SAVE = 250
 DEPTH_STRIDE = 2
 
 
-def render_dataset(folder: Path, frames: int, split: Split, seed: int, heights: tuple[float, float] | None) -> Path:
-    """Write `folder/dataset.json` and its images. A shorter or interrupted run with the same options is continued."""
-    path = folder / "dataset.json"
-    info = {"name": "rooms", "split": split, "seed": seed, "heights": heights, "label_names": CLASS_NAMES}
-    info = json.loads(json.dumps(info | {"fronts_known": True}))
+@dataclass(frozen=True)
+class RoomSeries:
+    """An endless, seeded series of rooms. `heights` are the lowest and highest camera."""
+
+    split: Split = "train"
+    seed: int = 0
+    heights: tuple[float, float] | None = None
+    dropped: bool = False
+
+    def room(self, catalogue: Catalogue, number: int) -> Room:
+        arrange = dropped_room if self.dropped else furnished_room
+        return arrange(catalogue, np.random.default_rng([self.seed, self.split == "test", number]))
+
+    @property
+    def info(self) -> Record:
+        info = {"name": "dropped rooms" if self.dropped else "rooms", "split": self.split, "seed": self.seed}
+        heights = self.heights and list(self.heights)
+        return info | {"heights": heights, "label_names": list(CLASS_NAMES), "fronts_known": True}
+
+
+def render_dataset(folder: Path, frames: int, series: RoomSeries) -> Path:
+    """Write `folder/dataset.json` and its images. A shorter or interrupted run of the same series is continued."""
+    path, info = folder / "dataset.json", series.info
     images, objects = _finished(path, info)
-    catalogue, rasterise = Catalogue(split), Rasteriser()
+    catalogue, rasterise = Catalogue(series.split), Rasteriser()
     progress = tqdm(desc="Rendering", total=frames, initial=len(images), mininterval=1)
     while len(images) < frames:
         number, done = divmod(len(images), VIEWS_PER_ROOM)
-        room = furnished_room(catalogue, np.random.default_rng([seed, split == "test", number]))
+        room = series.room(catalogue, number)
         lighting = Lighting.of(room)
-        shots = [shoot(rasterise, room, lighting, random_viewpoint(room, heights)) for _ in range(VIEWS_PER_ROOM)]
+        shots = [
+            shoot(rasterise, room, lighting, random_viewpoint(room, series.heights)) for _ in range(VIEWS_PER_ROOM)
+        ]
         for frame, truth in shots[done:][: frames - len(images)]:
             images.append(write_frame(folder, len(images), frame, truth))
             objects.append(truth.objects)
@@ -48,7 +70,9 @@ def render_dataset(folder: Path, frames: int, split: Split, seed: int, heights: 
 
 def _finished(path: Path, info: Record) -> tuple[list[Record], list[tuple[TrueObject, ...]]]:
     if not path.exists():
-        return [], []
+        if path.parent.exists() and any(path.parent.iterdir()):
+            raise SceneParsingError(f"{path.parent} holds other files. Give a new folder.")
+        write_dataset(path, info, [], [])
     dataset = Dataset(path)
     if dataset.info != info:
         raise SceneParsingError(f"{path} was made with other options. Give the same ones, or another folder.")

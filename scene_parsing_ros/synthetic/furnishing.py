@@ -169,7 +169,7 @@ def _decorate(room: Room, make: Workshop) -> None:
     if random.random() < 0.4:
         x, y = room.size[:2] * random.uniform(0.4, 0.6, 2)
         room.pieces.append(make("rug").at(x, y, 0))
-    for piece, _ in list(room.obstacles):
+    for piece in list(room.obstacles):
         if piece.cuboid.label in CLUTTERED:
             count = mess * (6 if piece.cuboid.label == "desk" else 2.5) * piece.cuboid.size[1]
             for _ in range(random.poisson(count)):

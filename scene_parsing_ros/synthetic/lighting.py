@@ -28,9 +28,9 @@ class Lighting:
     def of(cls, room: Room) -> "Lighting":
         random = room.random
         tops = np.zeros((room.size[1::-1] / MAP_CELL).astype(int) + 1, np.float32)
-        for piece, outline in sorted(room.obstacles, key=lambda pair: pair[0].levels[1]):
+        for piece in sorted(room.obstacles, key=lambda piece: piece.levels[1]):
             if piece.levels[0] < 0.1 and piece.cuboid.label != "wall":
-                corners = (np.array(outline.exterior.coords) / MAP_CELL).astype(np.int32)
+                corners = (np.array(piece.footprint.exterior.coords) / MAP_CELL).astype(np.int32)
                 cv2.fillConvexPoly(tops, corners, (piece.levels[1],))
         cover = [cv2.GaussianBlur((tops > level + 0.3).astype(np.float32), (0, 0), 3) for level in SHADOW_LEVELS]
         lamps = room.size * random.uniform([0.1, 0.1, 0.55], [0.9, 0.9, 0.9], (random.integers(1, 3), 3))

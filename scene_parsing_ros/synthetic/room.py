@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import shapely
@@ -41,13 +42,14 @@ class Piece:
     def yaw(self) -> float:
         return math.atan2(self.cuboid.rotation[1, 0], self.cuboid.rotation[0, 0])
 
-    @property
+    @cached_property
     def levels(self) -> tuple[float, float]:
-        return self.cuboid.center[2] - self.cuboid.size[2] / 2, self.cuboid.center[2] + self.cuboid.size[2] / 2
+        heights = self.cuboid.corners[:, 2]
+        return heights.min(), heights.max()
 
-    @property
+    @cached_property
     def footprint(self) -> shapely.Polygon:
-        return shapely.Polygon(self.cuboid.corners[[0, 2, 6, 4], :2])
+        return shapely.multipoints(self.cuboid.corners[:, :2]).convex_hull
 
 
 @dataclass(eq=False)
@@ -58,7 +60,7 @@ class Room:
     random: np.random.Generator
     pieces: list[Piece] = field(default_factory=list)
     planes: list[Plane] = field(default_factory=list)
-    obstacles: list[tuple[Piece, shapely.Polygon]] = field(default_factory=list)
+    obstacles: list[Piece] = field(default_factory=list)
 
     def add(self, piece: Piece, *, under: Piece | None = None) -> Piece | None:
         """The piece, if it fits. It may overlap the piece that it is tucked `under`."""
@@ -66,12 +68,15 @@ class Room:
         low_x, low_y, high_x, high_y = footprint.bounds
         if min(low_x, low_y) < -1e-6 or (np.array([high_x, high_y, top]) > self.size + 1e-6).any():
             return None
-        for other, outline in self.obstacles:
+        for other in self.obstacles:
             level = bottom < other.levels[1] - 1e-6 and other.levels[0] < top - 1e-6
-            if other is not under and level and footprint.intersects(outline):
+            if other is not under and level and footprint.intersects(other.footprint):
                 return None
+        return self.put(piece)
+
+    def put(self, piece: Piece) -> Piece:
         self.pieces.append(piece)
-        self.obstacles.append((piece, footprint))
+        self.obstacles.append(piece)
         return piece
 
     def against_wall(self, design: Design, elevation: float = 0.0, gap: float = 0.08) -> Piece | None:

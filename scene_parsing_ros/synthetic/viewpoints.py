@@ -32,7 +32,16 @@ class Viewpoint:
 
 def is_free(room: Room, position: Array) -> bool:
     inside = (position[:2] > CLEARANCE).all() and (position[:2] < room.size[:2] - CLEARANCE).all()
-    return bool(inside) and not any(piece.cuboid.contains(position, CLEARANCE) for piece, _ in room.obstacles)
+    return bool(inside) and not any(piece.cuboid.contains(position, CLEARANCE) for piece in room.obstacles)
+
+
+def _subjects(room: Room) -> list[Array]:
+    furniture = set(INDOOR_LABELS) - {"door", "window"}
+    return [piece.cuboid.center for piece in room.pieces if piece.cuboid.label in furniture] or [room.size / 2]
+
+
+def furniture_middle(room: Room) -> Array:
+    return np.mean(_subjects(room), axis=0)
 
 
 def random_viewpoint(room: Room, heights: tuple[float, float] | None = None) -> Viewpoint:
@@ -42,9 +51,9 @@ def random_viewpoint(room: Room, heights: tuple[float, float] | None = None) -> 
     height = random.uniform(
         *heights or ((1.05, 1.6) if random.random() < 0.5 else (0.15, 0.5) if random.random() < 0.4 else HEIGHTS)
     )
-    subjects = [piece.cuboid.center for piece in room.pieces if piece.cuboid.label in INDOOR_LABELS[:-2]]
+    subjects = _subjects(room)
     for _ in range(TRIES):
-        subject = subjects[random.integers(len(subjects))] if subjects else room.size / 2
+        subject = subjects[random.integers(len(subjects))]
         position = np.append(random.uniform(CLEARANCE, room.size[:2] - CLEARANCE), height)
         x, y, z = subject - position
         if is_free(room, position) and math.hypot(x, y) > min(1.7, room.size[:2].min() / 2):
@@ -56,7 +65,7 @@ def random_viewpoint(room: Room, heights: tuple[float, float] | None = None) -> 
 
 def corner_viewpoint(room: Room) -> Viewpoint:
     """At eye level, from the free corner that is furthest from the furniture, towards the middle of it."""
-    middle = np.mean([piece.cuboid.center for piece in room.pieces if piece.cuboid.label in INDOOR_LABELS[:-2]], axis=0)
+    middle = furniture_middle(room)
     corners = [np.array([x, y, 1.4]) for x in (0.4, room.size[0] - 0.4) for y in (0.4, room.size[1] - 0.4)]
     position = max(corners, key=lambda corner: (is_free(room, corner), float(np.linalg.norm(corner - middle))))
     x, y, _ = middle - position

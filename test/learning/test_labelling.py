@@ -50,12 +50,12 @@ def test_every_view_keeps_labels_on_their_pixels_and_walls_in_order(rooms, numbe
     assert columns == sorted(columns)
 
 
-def test_a_dataset_without_boxes_gets_a_model_labelled_copy(data, knowledge, tmp_path):
+def test_a_dataset_without_boxes_gets_a_model_labelled_copy(data, tmp_path):
     document = json.loads((data / "nyu/train.json").read_text())
     (tmp_path / "d.json").write_text(json.dumps(document | {"images": document["images"][:3]}))
     for folder in ("rgb", "depth", "labels"):
         (tmp_path / folder).symlink_to(data / "nyu" / folder)
-    copy = labelled(Dataset(tmp_path / "d.json"), INDOOR_LABELS, knowledge, torch.device("cpu"))
+    copy = labelled(Dataset(tmp_path / "d.json"), INDOOR_LABELS, torch.device("cpu"))
     assert (copy.info["labels"], copy.truth(0).fronts_known) == ("model-labelled", False)
     assert copy.objects(0)
     assert copy.truth(0).planes

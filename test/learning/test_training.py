@@ -1,4 +1,8 @@
 import math
+import os
+import socket
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -14,10 +18,23 @@ from scene_parsing_ros.learning.losses import primitive_losses, supervised_losse
 from scene_parsing_ros.learning.recipe import INDOOR_LABELS, Recipe, Source, read_recipe
 from scene_parsing_ros.models.heads import Heads
 from scene_parsing_ros.models.primitives import YAW_BINS, Primitives, decode_yaw
-from scene_parsing_ros.models.weights import load_heads
+from scene_parsing_ros.models.weights import checksum_of, load_heads
 
 CPU = torch.device("cpu")
 SURFACES = (*INDOOR_LABELS, "floor", "ceiling", "wall")
+RANK_SCRIPT = """
+import os, pathlib
+from scene_parsing_ros.cli.main import app
+from scene_parsing_ros.learning import training
+
+def recorded(*arguments, train=training.train):
+    heads = train(*arguments)
+    pathlib.Path(os.environ["RANK"] + ".txt").write_text(training.checksum_of(heads))
+    return heads
+
+training.train = recorded
+app(["train", "r.yaml", "--device", "cpu"])
+"""
 
 
 @pytest.fixture(scope="module")
@@ -93,7 +110,7 @@ def test_an_unknown_camera_height_is_left_out(examples):
 def test_a_quarter_turn_costs_nothing_unless_the_front_is_known(quarters, front_known):
     logits = 20 * torch.eye(YAW_BINS)[None, 2]
     size, zero = torch.tensor([[2.0, 1, 1]]), torch.zeros(1)
-    guess = Primitives(torch.eye(3)[None], torch.zeros(1, 3), size.log(), decode_yaw(logits), logits, zero, zero, zero)
+    guess = Primitives(torch.eye(3)[None], torch.zeros(1, 3), size.log(), decode_yaw(logits), logits, *[zero] * 4)
     rotation = torch.tensor(yaw_rotation(math.radians(30 + 90 * quarters))).float()[None]
     true_size = size[:, [1, 0, 2]] if quarters % 2 else size
     losses = primitive_losses(guess, torch.zeros(1, 3), true_size, rotation, torch.tensor([front_known]))
@@ -106,3 +123,16 @@ def test_calibration_recovers_known_weights():
     cues = np.c_[np.ones(20000), random.normal(size=(20000, 3))]
     hits = random.logistic(size=len(cues)) < cues @ weights
     assert logistic_regression(cues, hits) == pytest.approx(weights, abs=0.1)
+
+
+def test_two_ranks_train_one_model_on_more_data(rooms, backbone, tmp_path):
+    (tmp_path / "r.yaml").write_text(f"datasets: [{{path: {rooms.path}, views: 1}}]\nsteps: 3\nbatch_size: 1")
+    (tmp_path / "rank.py").write_text(RANK_SCRIPT)
+    launcher = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        launcher.append(f"--master-port={probe.getsockname()[1]}")
+    subprocess.run([*launcher, "rank.py"], cwd=tmp_path, env=os.environ | {"GLOO_SOCKET_IFNAME": "lo"}, check=True)
+    alone = training.train(read_recipe(tmp_path / "r.yaml"), backbone, CPU)
+    first, second = ((tmp_path / f"{rank}.txt").read_text() for rank in (0, 1))
+    assert first == second == checksum_of(load_heads(tmp_path / "heads.safetensors"))
+    assert first != checksum_of(alone)

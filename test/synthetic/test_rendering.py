@@ -1,10 +1,18 @@
+from collections import defaultdict
+from dataclasses import astuple
+
 import numpy as np
 import pytest
+from rosbags.highlevel import AnyReader
+from scipy.spatial.transform import Rotation
 
 from scene_parsing_ros.errors import SceneParsingError
+from scene_parsing_ros.io.camera_messages import decode_frame
 from scene_parsing_ros.io.omni3d import Dataset
+from scene_parsing_ros.physics.stability import simulate
 from scene_parsing_ros.synthetic.catalogue import Catalogue
-from scene_parsing_ros.synthetic.datasets import render_dataset
+from scene_parsing_ros.synthetic.datasets import RoomSeries, render_dataset
+from scene_parsing_ros.synthetic.walks import render_walk
 
 
 @pytest.mark.parametrize("index", range(0, 12, 2))
@@ -21,12 +29,12 @@ def test_labels_agree_with_the_depth(rooms, index):
 
 
 def test_a_run_is_seeded_and_continues(rooms, tmp_path):
-    render_dataset(tmp_path, 2, "test", 0, None)
-    longer = Dataset(render_dataset(tmp_path, 4, "test", 0, None))
+    render_dataset(tmp_path, 2, RoomSeries("test"))
+    longer = Dataset(render_dataset(tmp_path, 4, RoomSeries("test")))
     assert longer.images == rooms.images[:4]
     assert np.array_equal(longer.image(3), rooms.image(3))
     with pytest.raises(SceneParsingError, match="other options"):
-        render_dataset(tmp_path, 4, "test", 1, None)
+        render_dataset(tmp_path, 4, RoomSeries("test", seed=1))
 
 
 def test_the_splits_share_no_common_furniture():
@@ -34,3 +42,28 @@ def test_the_splits_share_no_common_furniture():
     for kind in ("chair", "sofa", "bed", "table", "desk"):
         assert test[kind]
         assert not set(train[kind]) & set(test[kind])
+
+
+def test_dropped_furniture_has_come_to_rest_and_some_is_stacked(world):
+    rooms = [RoomSeries(dropped=True).room(Catalogue("train"), number) for number in range(3)]
+    piles = [[piece.cuboid for piece in room.obstacles if piece.cuboid.label != "wall"] for room in rooms]
+    verdicts = [v for room, pile in zip(rooms, piles, strict=True) for v in simulate(world, pile, room.planes[:6])]
+    assert np.mean(verdicts) > 0.8
+    assert any(cuboid.corners[:, 2].min() > 0.3 for pile in piles for cuboid in pile)
+
+
+def test_a_walks_bag_holds_its_frames_and_a_pose_that_keeps_the_room_still(tmp_path):
+    bag = render_walk(tmp_path / "walk", 12, RoomSeries("test", seed=3))
+    dataset, messages = Dataset(bag.with_name("dataset.json")), defaultdict(list)
+    with AnyReader([bag]) as reader:
+        for connection, _, data in reader.messages():
+            messages[connection.topic].append(reader.deserialize(data, connection.msgtype))
+    centers = []
+    for index in (0, 11):
+        frame = decode_frame(messages["/camera/image_raw"][index], messages["/camera/camera_info"][index])
+        assert np.abs(frame.image.astype(int) - dataset.image(index)).mean() < 4
+        pose = messages["/tf"][index].transforms[0].transform
+        turn, shift = Rotation.from_quat(astuple(pose.rotation)[:4]), astuple(pose.translation)[:3]
+        centers.append(turn.apply([true.cuboid.center for true in dataset.objects(index)]) + shift)
+    assert np.linalg.norm(centers[0][:, None] - centers[1], axis=2).min() < 1e-3
+    assert len(messages["/camera/depth/image_raw"]) == 12
