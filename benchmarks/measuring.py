@@ -50,9 +50,10 @@ def _at_size(frame: Frame, width: int, height: int) -> Frame:
     return replace(frame, image=image, camera=camera, up=None, camera_height=None)
 
 
-def peak_memory_mb(process_id: int) -> float:
+def memory_mb(process_id: int, field: str = "VmHWM") -> float:
+    """Resident memory: the peak, or with VmRSS the present."""
     status = Path(f"/proc/{process_id}/status").read_text()
-    return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+    return int(status.partition(f"{field}:")[2].split()[0]) / 1024
 
 
 def hardware() -> str:

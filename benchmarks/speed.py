@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import mean, median
 
 import typer
-from measuring import frames_of, hardware, milliseconds, papers_detector, peak_memory_mb
+from measuring import frames_of, hardware, memory_mb, milliseconds, papers_detector
 
 from scene_parsing_ros.geometry import Frame
 from scene_parsing_ros.io.images import write_image
@@ -26,18 +26,19 @@ def main(dataset: Path | None = None, frames: int = 64) -> None:
     parser.parse(small[0])
     parser.parse(large[0])
     times = {"Python, 1920x1080": [milliseconds(parser.parse, frame) for frame in large]}
-    memory = peak_memory_mb(os.getpid())
+    memory = memory_mb(os.getpid())
     detector, baseline = papers_detector(), []
     for index, frame in enumerate(small):  # in turns, so that both meet the same state of the machine
         if index % FRAMES_PER_BASELINE_RUN == 0:
             baseline.append(milliseconds(detector))
         times.setdefault("Python, 640x480", []).append(milliseconds(parser.parse, frame))
     times["  of which the backbone"] = [milliseconds(parser.backbone, frame.image) for frame in small]
+    times["  of which refinement and Bullet"] = _refinement(parser, small)
     with running_node(["device:=cpu"]) as driver:
         for name, batch in (("node, 640x480", small), ("node, 1920x1080", large)):
             driver.parse(batch[0])
             times[name] = [_through_node(driver, frame) for frame in batch]
-        node_memory = peak_memory_mb(driver.process.pid)
+        node_memory = memory_mb(driver.process.pid)
     first, whole = _command_line(small[:1]), _command_line(small)
     times["command line, each further 640x480"] = [(whole - first) / (len(small) - 1)]
 
@@ -47,6 +48,10 @@ def main(dataset: Path | None = None, frames: int = 64) -> None:
         print(f"{name:38}{mean(values):7.1f} ms  {median(baseline) / mean(values):5.1f} times as fast")
     print(f"command line, start to first scene: {first / 1000:.1f} s")
     print(f"peak memory: Python {memory:.0f} MB, node {node_memory:.0f} MB")
+
+
+def _refinement(parser: SceneParser, frames: list[Frame]) -> list[float]:
+    return [milliseconds(parser.finish, parser.propose(frame)) for frame in frames]
 
 
 def _through_node(driver: Driver, frame: Frame) -> float:

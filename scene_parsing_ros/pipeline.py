@@ -1,24 +1,28 @@
 """A frame in, a scene out. The node, the command line and evaluation all come through here."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import torch
 
+from scene_parsing_ros.commonsense.evidence import MONOCULAR, WITH_DEPTH, Evidence
 from scene_parsing_ros.commonsense.knowledge import load_knowledge
-from scene_parsing_ros.commonsense.support import with_supports
-from scene_parsing_ros.commonsense.verdicts import with_verdicts
-from scene_parsing_ros.geometry import CONFIDENT, Frame, Scene, camera_from_level, unit
+from scene_parsing_ros.commonsense.refiner import Refiner
+from scene_parsing_ros.geometry import CONFIDENT, Cuboid, Frame, Scene, camera_from_level, unit
 from scene_parsing_ros.geometry.scene import ScaleSource
 from scene_parsing_ros.models.backbone import Backbone
-from scene_parsing_ros.models.decode_cuboids import decode_cuboids
+from scene_parsing_ros.models.decode_cuboids import decode_cuboids, outermost_points
 from scene_parsing_ros.models.decode_planes import decode_planes
 from scene_parsing_ros.models.devices import choose_device
 from scene_parsing_ros.models.heads import Prediction
 from scene_parsing_ros.models.observation import Observation
 from scene_parsing_ros.models.weights import load_heads
-from scene_parsing_ros.physics.stability import stability_score
-from scene_parsing_ros.physics.world import World
 from scene_parsing_ros.settings import Settings
+
+
+class Proposal(NamedTuple):
+    scene: Scene
+    evidence: Evidence
 
 
 class SceneParser:
@@ -28,28 +32,26 @@ class SceneParser:
         self.settings = settings or Settings()
         self.device = choose_device(self.settings.device)
         self.heads = load_heads(self.settings.weights).to(self.device)
-        self.knowledge = load_knowledge()
+        self.refiner = Refiner(load_knowledge(self.settings.commonsense))
         self.backbone = backbone or Backbone(self.device)
-        self._world = World()
 
     def parse(self, frame: Frame) -> Scene:
+        return self.finish(self.propose(frame))
+
+    def propose(self, frame: Frame) -> Proposal:
+        """The networks' cuboids and planes, with no physics or prior applied."""
         frame = self._permitted(frame)
         prediction = self.predict(frame)
         up = unit(prediction.geometry.up[0].cpu().numpy())
         rotation = camera_from_level(up)
         planes = decode_planes(prediction, self.heads.layout.step_classes, rotation, frame.camera_height)
-        planes = [plane.transformed(rotation) for plane in planes]
+        # Confident cuboids always take part, so that a higher cut hides some and moves none.
         found = decode_cuboids(prediction.detections, self.heads.labels, min(self.settings.min_score, CONFIDENT))
-        confident = with_supports([c for c in found.values() if c.score >= CONFIDENT], planes, self.knowledge)
-        weak = [with_supports([c], planes, self.knowledge)[0] for c in found.values() if c.score < CONFIDENT]
-        confident = with_verdicts(self._world, confident, planes, self.knowledge)
-        weak = with_verdicts(self._world, weak, planes, self.knowledge, alone=True)
-        return Scene(
+        scene = Scene(
             camera=frame.camera,
             up=up,
-            cuboids=tuple(cuboid for cuboid in confident + weak if cuboid.score >= self.settings.min_score),
-            planes=tuple(planes),
-            stability=stability_score([cuboid.stable for cuboid in confident]),
+            cuboids=tuple(found.values()),
+            planes=tuple(plane.transformed(rotation) for plane in planes),
             scale_source=_scale_source(frame, prediction),
             id=frame.id,
             source=frame.source,
@@ -57,6 +59,20 @@ class SceneParser:
             frame_id=frame.frame_id,
             calibration=frame.calibration,
         )
+        return Proposal(scene, _evidence(frame, prediction, found))
+
+    def finish(self, proposal: Proposal) -> Scene:
+        """Refine, unless that is turned off, and add Bullet's verdicts."""
+        scene, evidence = proposal
+        if self.settings.refine:
+            result = self.refiner.refine(scene.cuboids, scene.planes, evidence, self.settings.iterations)
+        else:
+            result = self.refiner.judge(scene.cuboids, scene.planes, evidence)
+        cuboids = tuple(cuboid for cuboid in result.cuboids if cuboid.score >= self.settings.min_score)
+        shown = {part.id for part in cuboids} | {part.id for part in result.planes}
+        relations = tuple(relation for relation in result.relations if shown.issuperset(relation.ids))
+        cuboids = tuple(cuboid if cuboid.support in shown else replace(cuboid, support="") for cuboid in cuboids)
+        return replace(scene, cuboids=cuboids, planes=result.planes, stability=result.stability, relations=relations)
 
     @torch.inference_mode()
     def predict(self, frame: Frame) -> Prediction:
@@ -73,3 +89,11 @@ def _scale_source(frame: Frame, prediction: Prediction) -> ScaleSource:
     if prediction.geometry.measured.any():
         return "depth"
     return "monocular" if frame.camera_height is None else "mount"
+
+
+def _evidence(frame: Frame, prediction: Prediction, found: dict[int, Cuboid]) -> Evidence:
+    """How far refinement may move things. What was measured stays where it is."""
+    evidence = MONOCULAR
+    if prediction.geometry.measured.any():
+        evidence = replace(WITH_DEPTH, points=outermost_points(prediction.detections, found))
+    return evidence if frame.camera_height is None else replace(evidence, log_scale=0.0, floor_level=0.0)

@@ -15,5 +15,8 @@ class Settings(Strict):
     min_score: float = Field(default=CONFIDENT, ge=0, le=1, description="Leave out cuboids with a lower score.")
     depth: bool = Field(default=True, description="Use depth when the input has it.")
     pose: bool = Field(default=True, description="Use gravity and the camera's height when the input has them.")
+    refine: bool = Field(default=True, description="Apply physics and common sense to the networks' output.")
+    iterations: int = Field(default=100, ge=0, le=200_000, description="Of the Markov chain, each frame.")
+    commonsense: Path | None = Field(default=None, description="A YAML file of further size priors and relations.")
     weights: Path | None = Field(default=None, description="Trained heads to use in place of the shipped ones.")
     device: Device = Field(default="auto", description="Where the networks run; auto takes CUDA if there is one.")

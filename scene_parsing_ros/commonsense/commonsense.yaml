@@ -8,7 +8,7 @@ sizes:
   bed:          {long: [2.13, 0.19], short: [1.59, 0.31], height: [0.93, 0.38]}
   sofa:         {long: [1.87, 0.34], short: [0.91, 0.30], height: [0.85, 0.19]}
   night stand:  {long: [0.64, 0.18], short: [0.49, 0.19], height: [0.68, 0.20]}
-  bookshelf:    {long: [1.07, 0.56], short: [0.40, 0.27], height: [1.69, 0.35]}
+  bookshelf:    {long: [1.07, 0.56], short: [0.40, 0.27], height: [1.69, 0.35], hangs: true}
   dresser:      {long: [1.01, 0.31], short: [0.53, 0.23], height: [1.17, 0.29]}
   toilet:       {long: [0.70, 0.14], short: [0.45, 0.15], height: [0.76, 0.19]}
   bathtub:      {long: [1.42, 0.22], short: [0.75, 0.18], height: [0.47, 0.26]}
@@ -17,3 +17,33 @@ sizes:
   refrigerator: {long: [0.78, 0.18], short: [0.70, 0.15], height: [1.70, 0.20]}
   cabinet:      {long: [1.10, 0.60], short: [0.48, 0.32], height: [0.90, 0.45], hangs: true}
   television:   {long: [0.85, 0.35], short: [0.18, 0.65], height: [0.58, 0.32], hangs: true}
+
+# How much the sizes count. 0 turns type I off.
+size_weight: 1
+
+# Type II that must hold: tolerances in radians for upright, in metres for the rest.
+physics: {upright: 0.005, stands_on: 0.02, hangs_on: 0.05, no_penetration: 0.03}
+
+# Type II that may hold. A relation that does lowers the energy by `reward` less (error / tolerance)^2 / 2, so a
+# reward of 0 turns it off. It is tried between things less than `reach` metres apart.
+relations:
+  square walls: {kind: aligned, first: [wall], second: [wall], tolerance: 0.03, reward: 3, reach: 6}
+  along a wall:
+    kind: aligned
+    first: &furniture
+      [bed, sofa, refrigerator, bathtub, table, desk, bookshelf, dresser, night stand, toilet, cabinet, door, window]
+    second: [wall]
+    tolerance: 0.04
+    reward: 3
+    reach: 2
+  in line: {kind: aligned, first: *furniture, second: *furniture, tolerance: 0.06, reward: 1.5, reach: 0.6}
+  at a table: {kind: aligned, first: [chair], second: [table, desk], tolerance: 0.12, reward: 1, reach: 0.2}
+  against a wall:
+    kind: against
+    first: [bed, sofa, refrigerator, desk, bookshelf, dresser, cabinet]
+    second: [wall]
+    tolerance: 0.04
+    reward: 1
+    reach: 0.4
+  set of chairs: {kind: equal size, first: [chair], second: [chair], tolerance: 0.06, reward: 2.5, reach: 1.5}
+  pair of night stands: {kind: equal size, first: [night stand], second: [night stand], tolerance: 0.06, reach: 3}

@@ -1,5 +1,6 @@
 """Type-I commonsense: how large things usually are (Yu et al., Table 1)."""
 
+import math
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -14,6 +15,11 @@ class LogNormal(NamedTuple):
 
     median: Annotated[float, Field(gt=0)]
     log_std: Annotated[float, Field(gt=0)]
+
+    @property
+    def upper(self) -> float:
+        """Few are larger."""
+        return self.median * math.exp(1.5 * self.log_std)
 
     def cost(self, length: Array) -> Array:
         """The negative log density of log(length), less its minimum."""

@@ -15,15 +15,20 @@ HANGING_HEIGHT = 0.35  # what may hang, and is lower than this, stands on the fl
 STACKING_GAP = 0.15
 
 
-def with_supports(cuboids: Sequence[Cuboid], planes: Sequence[Plane], knowledge: Knowledge) -> list[Cuboid]:
-    """Each cuboid with the id of its likeliest support. What hangs on a wall that is not in the scene gets none."""
+def with_supports(
+    cuboids: Sequence[Cuboid], planes: Sequence[Plane], knowledge: Knowledge, *, unseen_walls: bool, alone: bool = False
+) -> list[Cuboid]:
+    """Each cuboid with the id of its likeliest support. If `alone`, only planes can be supports.
+
+    With `unseen_walls`, what may hang and has no wall near it is taken to hang on one, and gets no id.
+    """
     if not cuboids:
         return []
     floor = floor_of(planes)
     centers = np.array([cuboid.center for cuboid in cuboids])
     middles, halves = floor.distance(centers), np.array([cuboid.reach(floor.normal) for cuboid in cuboids])
     bottoms, tops = middles - halves, middles + halves
-    solid = np.array([knowledge.is_solid(cuboid.label) for cuboid in cuboids])
+    solid = np.array([knowledge.is_solid(cuboid.label) and not alone for cuboid in cuboids])
 
     def support(index: int) -> str:
         cuboid, prior = cuboids[index], knowledge.sizes.get(cuboids[index].label)
@@ -40,7 +45,7 @@ def with_supports(cuboids: Sequence[Cuboid], planes: Sequence[Plane], knowledge:
         near = [
             (gap, wall.id) for gap, wall in walls if wall.label == "wall" and gap < WALL_REACH + cuboid.position_std
         ]
-        return min(near)[1] if near else ""
+        return min(near)[1] if near else "" if unseen_walls or not stands else floor.id
 
     return [replace(cuboid, support=support(index)) for index, cuboid in enumerate(cuboids)]
 

@@ -50,6 +50,10 @@ class Cuboid:
     def contains(self, points: Array, margin: float = 0.0) -> Mask:
         return np.asarray((np.abs((points - self.center) @ self.rotation) <= self.size / 2 + margin).all(-1))
 
+    def scaled(self, factor: float) -> "Cuboid":
+        """About the origin."""
+        return replace(self, center=self.center * factor, size=self.size * factor)
+
     def transformed(self, rotation: Array, translation: Array | float = 0.0) -> "Cuboid":
         """The same box in the frame where a point p becomes `rotation @ p + translation`."""
         return replace(self, center=rotation @ self.center + translation, rotation=rotation @ self.rotation)

@@ -37,6 +37,10 @@ class Plane:
             depth = -self.offset / (rays @ self.normal)
         return np.where(depth > 0, depth, np.inf)
 
+    def scaled(self, factor: float) -> "Plane":
+        """About the origin."""
+        return replace(self, offset=self.offset * factor, polygon=self.polygon * factor)
+
     def transformed(self, rotation: Array, translation: Array | float = 0.0) -> "Plane":
         """The same plane in the frame where a point p becomes `rotation @ p + translation`."""
         normal = rotation @ self.normal

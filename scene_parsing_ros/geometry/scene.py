@@ -14,6 +14,15 @@ CONFIDENT = 0.5  # cuboids from this score up are the scene
 ScaleSource = Literal["depth", "mount", "monocular"]
 
 
+@dataclass(frozen=True)
+class RelationReport:
+    """Whether a commonsense relation holds between the cuboids and planes with these ids."""
+
+    name: str
+    ids: tuple[str, ...]
+    holds: bool
+
+
 @dataclass(frozen=True, eq=False)
 class Scene:
     """Cuboids and planes in the image's optical frame. `stability` is the share of confident cuboids that stay put."""
@@ -29,3 +38,4 @@ class Scene:
     stamp_ns: int | None = None
     frame_id: str | None = None
     calibration: CalibrationSource = "given"
+    relations: tuple[RelationReport, ...] = ()

@@ -14,8 +14,9 @@ from scene_parsing_ros.physics.world import STEPS_PER_SECOND, World
 MAX_SHIFT = 0.05
 MAX_TURN = math.radians(5)
 STEPS_PER_CHECK = 12
-REST_SPEED = 0.002  # metres or radians a second
-STRIKING_GAP = 0.2  # between bounding circles seen from above, within which a moving box may yet hit a still one
+GONE = 1.5  # times the limits above
+REST_SPEED = 0.01  # metres or radians a second
+STRIKING_SPEED = 0.5  # a box that has gone and moves slower than this is only coming to rest
 
 
 @dataclass(frozen=True)
@@ -68,8 +69,8 @@ def simulate(
         world.run(interval)
         before, now = now, world.poses(bodies)
         shift, turn = _change(start, now)
-        moving = np.maximum(*_change(before, now)) > REST_SPEED * interval / STEPS_PER_SECOND
-        if _decided(now[0] @ ground, radii, moving, gone=(shift > 2 * MAX_SHIFT) | (turn > 2 * MAX_TURN)):
+        speed = np.maximum(*_change(before, now)) * STEPS_PER_SECOND / interval
+        if _decided(now[0] @ ground, radii, speed, gone=(shift > GONE * MAX_SHIFT) | (turn > GONE * MAX_TURN)):
             break
     shift, turn = _change(start, now)
     return [bool(stays) for stays in (shift < MAX_SHIFT) & (turn < MAX_TURN)]
@@ -82,12 +83,12 @@ def _change(before: tuple[Array, Array], after: tuple[Array, Array]) -> tuple[Ar
     return np.linalg.norm(after[0] - before[0], axis=1), 4 * np.arcsin(chord / 2)
 
 
-def _decided(positions: Array, radii: Array, moving: Mask, gone: Mask) -> bool:
-    """Whether all that still moves has gone too far to return, and is too far from the rest to disturb it.
+def _decided(positions: Array, radii: Array, speed: Array, gone: Mask) -> bool:
+    """Whether each box is at rest or has gone too far to return, and none of those is about to strike the others.
 
-    A box that topples sweeps out its whole length, hence twice its radius.
+    `positions` are as seen from above, since a box may fall on another from any height.
     """
-    if (moving & ~gone).any():
+    if (speed[~gone] > REST_SPEED).any():
         return False
-    gaps = cdist(positions[moving], positions[~gone]) - 2 * radii[moving, None] - radii[~gone]
-    return bool((gaps > STRIKING_GAP).all())
+    striking = speed > STRIKING_SPEED
+    return bool((cdist(positions[striking], positions[~gone]) > radii[striking, None] + radii[~gone]).all())

@@ -16,6 +16,7 @@ from std_msgs.msg import Header
 from visualization_msgs.msg import MarkerArray
 
 import scene_parsing_ros.msg as msg
+import scene_parsing_ros.srv as srv
 from scene_parsing_ros.errors import SceneParsingError
 from scene_parsing_ros.geometry import Frame
 from scene_parsing_ros.ros.messages import camera_messages
@@ -35,6 +36,7 @@ class Driver:
         self._executor.add_node(self.node)
         self.images = self.node.create_publisher(Image, "image", qos)
         self.infos = self.node.create_publisher(CameraInfo, "camera_info", qos)
+        self._refine = self.node.create_client(srv.RefineScene, "scene_parser/refine")
         self.received: dict[str, list[Any]] = {name: [] for name in OUTPUTS}
         for name, kind in OUTPUTS.items():
             self.node.create_subscription(kind, f"scene_parser/{name}", self.received[name].append, 100)
@@ -62,6 +64,14 @@ class Driver:
             for message in messages
             if (message.markers[0] if name == "markers" else message).header == header
         }
+
+    def refine(self, **fields: Any) -> Any:
+        """The service's response to a request with these fields."""
+        self.spin_until(self._refine.service_is_ready)
+        future = self._refine.call_async(srv.RefineScene.Request(**fields))
+        if not self.spin_until(future.done):
+            raise SceneParsingError("The refine service does not answer. See the node's output.")
+        return future.result()
 
     def parse(self, frame: Frame) -> dict[str, Any]:
         """All outputs for one frame. It is sent again while discovery is still under way."""

@@ -4,7 +4,7 @@ import sys
 import traceback
 
 import rclpy
-from rclpy.executors import ExternalShutdownException
+from rclpy.executors import ExternalShutdownException, MultiThreadedExecutor
 from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, Image
 from visualization_msgs.msg import MarkerArray
@@ -17,6 +17,7 @@ from scene_parsing_ros.ros.markers import MarkerPainter
 from scene_parsing_ros.ros.messages import cuboid_array, plane_array
 from scene_parsing_ros.ros.newest import NewestWorker
 from scene_parsing_ros.ros.parameters import declare_settings
+from scene_parsing_ros.ros.refine_service import RefineService
 from scene_parsing_ros.ros.subscriptions import MatchingSubscription
 
 OUTPUT_QUEUE = 5
@@ -30,6 +31,7 @@ class SceneParserNode(Node):
         self._cuboids = self.create_publisher(msg.CuboidArray, "~/cuboids", OUTPUT_QUEUE)
         self._planes = self.create_publisher(msg.PlaneArray, "~/planes", OUTPUT_QUEUE)
         self._markers = self.create_publisher(MarkerArray, "~/markers", OUTPUT_QUEUE)
+        self._refine = RefineService(self, self._parser.refiner.knowledge)
         self._paint = MarkerPainter()
         self._worker = NewestWorker(self._parse)
         self._info: CameraInfo | None = None
@@ -64,6 +66,7 @@ class SceneParserNode(Node):
         header = messages[0].header
         try:
             scene = self._parser.parse(decode_frame(*messages))
+            self._refine.latest = header, scene
             self._planes.publish(plane_array(header, scene.planes))
             self._cuboids.publish(cuboid_array(header, scene.cuboids, scene.stability, scene.scale_source))
             if self._markers.get_subscription_count():
@@ -80,7 +83,7 @@ def main() -> None:
     node = None
     try:
         node = SceneParserNode()
-        rclpy.spin(node)
+        rclpy.spin(node, MultiThreadedExecutor(num_threads=2))
     except (KeyboardInterrupt, ExternalShutdownException):
         pass
     except SceneParsingError as error:

@@ -1,0 +1,167 @@
+"""Refinement: build the parse graph, search it, and let Bullet judge the result."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from scene_parsing_ros.commonsense.building import build_graph, contacts, wall_contacts
+from scene_parsing_ros.commonsense.ddmcmc import Chain
+from scene_parsing_ros.commonsense.evidence import Evidence
+from scene_parsing_ros.commonsense.graph import ParseGraph
+from scene_parsing_ros.commonsense.knowledge import Knowledge
+from scene_parsing_ros.commonsense.least_squares import solve
+from scene_parsing_ros.commonsense.nodes import LOG_SCALE, Point
+from scene_parsing_ros.commonsense.relations import Apart
+from scene_parsing_ros.commonsense.settling import settle, steady
+from scene_parsing_ros.commonsense.support import with_supports
+from scene_parsing_ros.commonsense.terminals import cuboid_of, plane_of
+from scene_parsing_ros.commonsense.terms import Relation
+from scene_parsing_ros.commonsense.verdicts import with_verdicts
+from scene_parsing_ros.geometry import CONFIDENT, Array, Cuboid, Plane, camera_from_level
+from scene_parsing_ros.geometry.outlines import level_hull
+from scene_parsing_ros.geometry.plane import floor_of
+from scene_parsing_ros.geometry.scene import RelationReport
+from scene_parsing_ros.physics.stability import stability_score
+from scene_parsing_ros.physics.world import World
+
+PAPER_ITERATIONS = 2000
+REPAIRS = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Refinement:
+    """Cuboids and planes in their given order and frame. `scale` is what every length was multiplied by."""
+
+    cuboids: tuple[Cuboid, ...]
+    planes: tuple[Plane, ...]
+    relations: tuple[RelationReport, ...] = ()
+    scale: float = 1.0
+
+    @property
+    def stability(self) -> float:
+        return stability_score([cuboid.stable for cuboid in self.cuboids if cuboid.score >= CONFIDENT])
+
+
+class Refiner:
+    """Takes cuboids and planes with unique ids, in any frame. One thread at a time may use it.
+
+    Cuboids below `CONFIDENT` are weak: they meet the planes alone, and never move anything else.
+    """
+
+    def __init__(self, knowledge: Knowledge) -> None:
+        self.knowledge = knowledge
+        self._world = World()
+
+    def judge(self, cuboids: Sequence[Cuboid], planes: Sequence[Plane], evidence: Evidence) -> Refinement:
+        """The scene as it is, with supports and Bullet's verdicts."""
+        judged = []
+        for alone, part in enumerate(_confident_and_weak(cuboids)):
+            supported = with_supports(
+                part, planes, self.knowledge, unseen_walls=evidence.unseen_walls, alone=bool(alone)
+            )
+            judged += with_verdicts(self._world, supported, planes, self.knowledge, alone=bool(alone))
+        return Refinement(_in_order_of(cuboids, judged), tuple(planes))
+
+    def refine(
+        self,
+        cuboids: Sequence[Cuboid],
+        planes: Sequence[Plane],
+        evidence: Evidence,
+        iterations: int = PAPER_ITERATIONS,
+        seed: int = 0,
+    ) -> Refinement:
+        confident, weak = _confident_and_weak(cuboids)
+        result = self._refine(confident, planes, evidence, iterations, seed, alone=False)
+        if not weak:
+            return result
+        rigid = replace(evidence, log_scale=0.0, floor_level=0.0, wall_shift=0.0, wall_yaw=0.0)
+        settled = self._refine([c.scaled(result.scale) for c in weak], result.planes, rigid, 0, seed, alone=True)
+        return replace(result, cuboids=_in_order_of(cuboids, result.cuboids + settled.cuboids))
+
+    def _refine(
+        self,
+        cuboids: Sequence[Cuboid],
+        planes: Sequence[Plane],
+        evidence: Evidence,
+        iterations: int,
+        seed: int,
+        alone: bool,
+    ) -> Refinement:
+        floor = floor_of(planes)
+        origin = np.zeros(3) if evidence.from_camera or not cuboids else cuboids[0].center
+        given_from_floor, foot = camera_from_level(floor.normal), origin - floor.distance(origin) * floor.normal
+        to_floor = given_from_floor.T, -given_from_floor.T @ foot
+        cuboids = with_supports(cuboids, planes, self.knowledge, unseen_walls=evidence.unseen_walls, alone=alone)
+        cuboids, planes = [c.transformed(*to_floor) for c in cuboids], [p.transformed(*to_floor) for p in planes]
+        points = {id_: (seen - foot) @ given_from_floor for id_, seen in evidence.points.items()}
+        camera: Point = (0.0, 0.0, float(floor.distance(origin)))
+
+        graph = build_graph(cuboids, planes, camera, replace(evidence, points=points), self.knowledge, alone)
+        collided = {term for term in graph.terms if isinstance(term, Apart) and not term.holds()}
+        solve(graph)
+        Chain(graph, seed).run(iterations)
+        planes = _planes_of(graph, planes, evidence.from_camera and not alone)
+        cuboids = self._stood_up(graph, cuboids, planes, alone)
+
+        scale, back = math.exp(graph.root.values[LOG_SCALE]), (given_from_floor, foot)
+        return Refinement(
+            tuple(cuboid.transformed(*back).scaled(scale) for cuboid in cuboids),
+            tuple(plane.transformed(*back).scaled(scale) for plane in planes),
+            tuple(
+                RelationReport(term.name, tuple(node.id for node in term.members), term.holds())
+                for term in graph.terms
+                if isinstance(term, Relation) and (not isinstance(term, Apart) or term in collided or not term.holds())
+            ),
+            scale,
+        )
+
+    def _stood_up(
+        self, graph: ParseGraph, given: Sequence[Cuboid], planes: Sequence[Plane], alone: bool
+    ) -> list[Cuboid]:
+        """Settle and simulate. What falls is repaired, a few times, and otherwise reported."""
+
+        def current() -> list[Cuboid]:
+            return [cuboid_of(box, cuboid) for box, cuboid in zip(graph.boxes, given, strict=True)]
+
+        ceiling = min((plane.offset for plane in planes if plane.label == "ceiling"), default=math.inf)
+        apart: list[Apart] = [term for term in graph.terms if isinstance(term, Apart)]
+        for _ in range(1 + REPAIRS):
+            settle(graph, apart, ceiling)
+            cuboids = with_verdicts(self._world, current(), planes, self.knowledge, alone=alone)
+            fallen = [box for box, cuboid in zip(graph.boxes, cuboids, strict=True) if not cuboid.stable]
+            if alone or not fallen:
+                break
+            for box in fallen:
+                steady(box)
+            # Boxes may have been pushed into things that were far from them when the graph was built.
+            apart = [*wall_contacts(graph.boxes, graph.walls, self.knowledge, weak=False)]
+            apart += contacts(graph.boxes, current(), self.knowledge)
+        return cuboids
+
+
+def _confident_and_weak(cuboids: Sequence[Cuboid]) -> tuple[list[Cuboid], list[Cuboid]]:
+    return [c for c in cuboids if c.score >= CONFIDENT], [c for c in cuboids if c.score < CONFIDENT]
+
+
+def _in_order_of(given: Sequence[Cuboid], cuboids: Sequence[Cuboid]) -> tuple[Cuboid, ...]:
+    by_id = {cuboid.id: cuboid for cuboid in cuboids}
+    return tuple(by_id[cuboid.id] for cuboid in given)
+
+
+def _planes_of(graph: ParseGraph, given: Sequence[Plane], regrow: bool) -> list[Plane]:
+    """The planes where the graph has them. With `regrow`, the floor and the walls are made to meet again."""
+    walls, level = {wall.id: wall for wall in graph.walls}, graph.root.top
+    planes = [plane_of(walls[plane.id], plane) if plane.id in walls else plane for plane in given]
+    if not regrow:
+        return planes
+    feet: list[Array] = [plane.polygon for plane in planes if plane.id in walls]
+    for index, plane in enumerate(planes):
+        if plane.id == graph.root.id:
+            planes[index] = level_hull(replace(plane, offset=-level), np.concatenate([plane.polygon, *feet]))
+        elif plane.id in walls:
+            polygon = plane.polygon.copy()
+            polygon[np.isclose(polygon[:, 2], 0, atol=1e-4), 2] = level
+            planes[index] = replace(plane, polygon=polygon)
+    return planes
