@@ -56,3 +56,11 @@ def test_a_blank_image_gives_a_floor_and_no_furniture(parser, width, height, gre
     scene = parser.parse(Frame(np.full((height, width, 3), grey, np.uint8), Camera.from_fov(width, height, 60)))
     assert (scene.cuboids, scene.planes[0].label) == ((), "floor")
     assert json.dumps(scene_record(scene), allow_nan=False)
+
+
+def test_the_cameras_height_scales_the_whole_scene(parser):
+    frame = sample_frames()[1]
+    low, high = (parser.parse(replace(frame, camera_height=height)) for height in (1.2, 1.5))
+    assert np.linalg.norm(high.cuboids[0].center) / np.linalg.norm(low.cuboids[0].center) == pytest.approx(
+        1.25, abs=0.08
+    )

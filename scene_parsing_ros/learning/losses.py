@@ -31,7 +31,7 @@ INSIDE_MARGIN = 0.04
 def supervised_losses(heads: Heads, batch: Batch) -> Losses:
     tokens = heads.trunk(batch.observation)
     surfaces = heads.surfaces(tokens, batch.observation)
-    geometry = Geometry.of(batch.observation, surfaces)
+    geometry = Geometry.of(batch.observation, surfaces, heads.floor_class)
     return (
         surface_losses(surfaces, batch)
         | layout_losses(heads.layout(tokens, geometry), batch)

@@ -52,7 +52,7 @@ class Relabeller:
         zoom = CELL_SIDE * np.array([cells.width / frame.camera.width, cells.height / frame.camera.height] * 2)
         classes = torch.tensor([heads.labels.index(label) for label in labels], device=self._device)
         regions = Regions(torch.zeros_like(classes), tokens.new_tensor(boxes * zoom), classes)
-        geometry = Geometry.of(observation, heads.surfaces(tokens, observation))
+        geometry = Geometry.of(observation, heads.surfaces(tokens, observation), heads.floor_class)
         return cuboids_of(
             heads.prim_rcnn.primitives(heads.prim_rcnn.detector.pyramid(tokens), regions, geometry), labels
         )

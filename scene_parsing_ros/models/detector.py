@@ -10,7 +10,7 @@ from torchvision.models.detection.faster_rcnn import FastRCNNPredictor, TwoMLPHe
 from torchvision.models.detection.image_list import ImageList
 from torchvision.models.detection.roi_heads import RoIHeads
 from torchvision.models.detection.rpn import RegionProposalNetwork, RPNHead
-from torchvision.ops import FeaturePyramidNetwork, MultiScaleRoIAlign, batched_nms, clip_boxes_to_image, nms
+from torchvision.ops import FeaturePyramidNetwork, MultiScaleRoIAlign, batched_nms, box_iou, clip_boxes_to_image, nms
 
 from scene_parsing_ros.models.devices import full_precision
 from scene_parsing_ros.models.trunk import WIDTH
@@ -23,11 +23,12 @@ ANCHOR_SIZES = ((40, 72), (110, 170), (250, 380))
 ANCHOR_RATIOS = (0.45, 1.0, 2.2)
 POOLED_SIDE = 5
 BOX_WIDTH = 320
-PROPOSALS = 64
+TRAINING_PROPOSALS, PROPOSALS = 64, 128
 MIN_PROBABILITY = 0.03
-MAX_REGIONS = 32
-SAME_CLASS_OVERLAP = 0.45
-ANY_CLASS_OVERLAP = 0.7
+MAX_REGIONS = 40
+SAME_CLASS_OVERLAP = 0.6
+ANY_CLASS_OVERLAP = 0.8
+VOTING_OVERLAP = 0.6
 
 Pyramid = dict[str, Tensor]
 
@@ -60,8 +61,8 @@ class Detector(nn.Module):
             bg_iou_thresh=0.3,
             batch_size_per_image=192,
             positive_fraction=0.4,
-            pre_nms_top_n={"training": 120, "testing": 120},
-            post_nms_top_n={"training": PROPOSALS, "testing": PROPOSALS},
+            pre_nms_top_n={"training": 120, "testing": 200},
+            post_nms_top_n={"training": TRAINING_PROPOSALS, "testing": PROPOSALS},
             nms_thresh=0.65,
         )
         self.heads = RoIHeads(
@@ -106,13 +107,17 @@ class Detector(nn.Module):
         """One image's regions and their probabilities. Each has only its likeliest class, so no hedged copies."""
         proposals, _ = self.propose(pyramid)
         logits, deltas = self.classify(pyramid, proposals)
-        scores, classes = logits.softmax(1)[:, 1:].max(1)
+        probabilities = logits.softmax(1)
+        scores, classes = probabilities[:, 1:].max(1)
         boxes = self.heads.box_coder.decode(deltas, proposals)[torch.arange(len(classes)), classes + 1]
         boxes = clip_boxes_to_image(boxes, image_size(pyramid))
         kept = ((scores > MIN_PROBABILITY) & ((boxes[:, 2:] - boxes[:, :2]).amin(1) > 2)).nonzero()[:, 0]
         kept = kept[batched_nms(boxes[kept], scores[kept], classes[kept], SAME_CLASS_OVERLAP)]
         kept = kept[nms(boxes[kept], scores[kept], ANY_CLASS_OVERLAP)][:MAX_REGIONS]
-        return Regions(torch.zeros_like(kept), boxes[kept], classes[kept]), scores[kept]
+        # Each kept box becomes the mean of those that it overlaps, which is steadier than any one of them.
+        votes = (box_iou(boxes[kept], boxes) > VOTING_OVERLAP) * (1 - probabilities[:, 0])
+        voted = functional.normalize(votes, p=1, dim=1) @ boxes
+        return Regions(torch.zeros_like(kept), voted, classes[kept]), scores[kept]
 
 
 def image_size(pyramid: Pyramid) -> tuple[int, int]:

@@ -25,6 +25,7 @@ class Heads(nn.Module):
     def __init__(self, *, labels: Sequence[str], surface_labels: Sequence[str]) -> None:
         super().__init__()
         self.labels, self.surface_labels = tuple(labels), tuple(surface_labels)
+        self.floor_class = self.surface_labels.index("floor")
         self.trunk = Trunk()
         self.surfaces = SurfaceHead(classes=len(surface_labels))
         self.prim_rcnn = PrimRcnn(surface_classes=[self.surface_labels.index(label) for label in labels])
@@ -33,5 +34,5 @@ class Heads(nn.Module):
     def forward(self, observation: Observation) -> Prediction:
         """For a batch of one image."""
         tokens = self.trunk(observation)
-        geometry = Geometry.of(observation, self.surfaces(tokens, observation))
+        geometry = Geometry.of(observation, self.surfaces(tokens, observation), self.floor_class)
         return Prediction(geometry, self.prim_rcnn(tokens, geometry), self.layout(tokens, geometry))

@@ -11,6 +11,8 @@ from scene_parsing_ros.models.observation import CELLS_PER_TOKEN, Observation
 from scene_parsing_ros.models.trunk import USUAL_DEPTH, WIDTH
 
 USUAL_HEIGHT = 1.3
+MIN_FLOOR_DROP = 0.05  # floor that is nearer the horizon than this slope says little about the height
+FLOOR_CELLS_FOR_HALF_TRUST = 100
 
 
 @dataclass(frozen=True)
@@ -38,22 +40,34 @@ class Geometry:
 
     @classmethod
     @torch.no_grad()
-    def of(cls, observation: Observation, surfaces: Surfaces) -> "Geometry":
-        measured = observation.depth > 0
-        # Holes are filled with the estimate, brought to the scale of the measured points.
-        error = torch.where(measured, observation.depth.log() - surfaces.log_depth, torch.nan)
-        log_scale = error.flatten(1).nanmedian(1).values.nan_to_num(0)
+    def of(cls, observation: Observation, surfaces: Surfaces, floor_class: int) -> "Geometry":
+        measured, given_height = observation.depth > 0, observation.camera_height
+        probabilities = surfaces.class_logits.softmax(-1)
+        up = torch.where(observation.up.any(1, keepdim=True), observation.up, surfaces.up)
+        # Estimates are brought to the scale of the measured points or, failing those, of the camera's height.
+        by_depth = _median(observation.depth.log() - surfaces.log_depth, measured)
+        drop = -(observation.rays * up[:, None, None]).sum(-1)
+        on_floor = (probabilities[..., floor_class] > 0.5) & (drop > MIN_FLOOR_DROP)
+        count = on_floor.sum((1, 2))
+        seen_height = _median(drop.log() + surfaces.log_depth, on_floor).nan_to_num(0)
+        log_height = surfaces.log_height.lerp(seen_height, count / (count + FLOOR_CELLS_FOR_HALF_TRUST))
+        by_height = torch.where(given_height > 0, given_height.log() - log_height, 0)
+        log_scale = torch.where(by_depth.isnan(), by_height, by_depth)
         depth = torch.where(measured, observation.depth, (surfaces.log_depth + log_scale[:, None, None]).exp())
-        given_height = observation.camera_height
         return cls(
-            probabilities=surfaces.class_logits.softmax(-1),
+            probabilities=probabilities,
             rays=observation.rays,
             points=observation.rays * depth[..., None],
             normals=surfaces.normals.detach(),
             measured=measured,
-            up=torch.where(observation.up.any(1, keepdim=True), observation.up, surfaces.up),
+            up=up,
             camera_height=torch.where(given_height > 0, given_height, (surfaces.log_height + log_scale).exp()),
         )
+
+
+def _median(cells: Tensor, chosen: Tensor) -> Tensor:
+    """Of each image's chosen cells; NaN if there are none."""
+    return torch.where(chosen, cells, torch.nan).flatten(1).nanmedian(1).values
 
 
 def tokens_to_cells(tokens: Tensor) -> Tensor:

@@ -4,7 +4,7 @@ import sys
 import traceback
 
 import rclpy
-from rclpy.executors import ExternalShutdownException, MultiThreadedExecutor
+from rclpy.executors import ExternalShutdownException
 from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, Image
 from visualization_msgs.msg import MarkerArray
@@ -42,6 +42,7 @@ class SceneParserNode(Node):
 
     def destroy_node(self) -> None:
         self._worker.close()
+        self._refine.close()
         super().destroy_node()
 
     def _on_info(self, info: CameraInfo) -> None:
@@ -83,7 +84,7 @@ def main() -> None:
     node = None
     try:
         node = SceneParserNode()
-        rclpy.spin(node, MultiThreadedExecutor(num_threads=2))
+        rclpy.spin(node)
     except (KeyboardInterrupt, ExternalShutdownException):
         pass
     except SceneParsingError as error:

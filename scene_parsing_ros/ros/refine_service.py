@@ -2,10 +2,12 @@
 
 import traceback
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 from rclpy.node import Node
+from rclpy.task import Future
 from std_msgs.msg import Header
 
 import scene_parsing_ros.msg as msg
@@ -19,14 +21,29 @@ from scene_parsing_ros.ros.messages import cuboid_array, cuboids_of, plane_array
 
 
 class RefineService:
-    """It has its own Bullet world and callback group, so images go on being parsed while it works."""
+    """It has its own Bullet world and thread, so images go on being parsed while it works."""
 
     def __init__(self, node: Node, knowledge: Knowledge) -> None:
         self.latest: tuple[Header, Scene] | None = None
-        self._refiner, self._logger = Refiner(knowledge), node.get_logger()
+        self._node, self._refiner, self._logger = node, Refiner(knowledge), node.get_logger()
+        self._thread = ThreadPoolExecutor(1, "refine")
         node.create_service(srv.RefineScene, "~/refine", self._serve, callback_group=MutuallyExclusiveCallbackGroup())
 
-    def _serve(self, request: Any, response: Any) -> Any:
+    def close(self) -> None:
+        self._thread.shutdown(cancel_futures=True)
+
+    async def _serve(self, request: Any, response: Any) -> Any:
+        executor = self._node.executor
+        done = Future(executor=executor)
+
+        def work() -> None:
+            done.set_result(self._respond(request, response))
+            executor.wake()
+
+        self._thread.submit(work)
+        return await done
+
+    def _respond(self, request: Any, response: Any) -> Any:
         try:
             return self._answer(request)
         except SceneParsingError as error:
