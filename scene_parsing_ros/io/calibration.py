@@ -12,7 +12,9 @@ from scene_parsing_ros.errors import SceneParsingError, first_line
 from scene_parsing_ros.geometry import Array, Camera
 from scene_parsing_ros.typed_yaml import read_yaml
 
-COEFFICIENT_COUNTS = {"plumb_bob": (4, 5), "rational_polynomial": (8, 12, 14), "equidistant": (4,)}
+# Drivers call any of OpenCV's pinhole models plumb_bob; the number of coefficients tells them apart.
+PINHOLE_COUNTS = (4, 5, 8, 12, 14)
+COEFFICIENT_COUNTS = {"plumb_bob": PINHOLE_COUNTS, "rational_polynomial": PINHOLE_COUNTS, "equidistant": (4,)}
 ASPECT_TOLERANCE = 0.01
 
 

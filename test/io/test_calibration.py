@@ -47,3 +47,10 @@ def test_undistortion_puts_a_point_where_a_pinhole_sees_it(model, d):
     image = cv2.circle(np.zeros((240, 320), np.uint8), (round(u), round(v)), 2, 255, -1)
     seen = np.argwhere(calibration.undistort(image) > 100).mean(0)[::-1]
     assert seen == pytest.approx(calibration.camera.project(point), abs=1)
+
+
+@pytest.mark.parametrize("name", ["ros_color", "ros_ost", "ros_stereo_right"])
+def test_real_drivers_files(data, name):
+    calibration = read_calibration(data / f"calibration/{name}.yaml")
+    grey = np.full((calibration.camera.height, calibration.camera.width), 100, np.uint8)
+    assert np.median(calibration.undistort(grey)) == 100
