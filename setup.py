@@ -24,6 +24,7 @@ setup(
         "pybullet>=3.2.6",
         "pydantic>=2.7",
         "pyyaml>=6",
+        "rosbags>=0.10.11",
         "safetensors>=0.4",
         "scipy>=1.11",
         "shapely>=2.1",
@@ -33,6 +34,6 @@ setup(
         "transformers>=5",
         "typer>=0.19",
     ],
-    extras_require={"train": ["moderngl>=5.10", "rosbags>=0.10", "timm>=1.0", "trimesh>=4.6"]},
+    extras_require={"train": ["moderngl>=5.10", "timm>=1.0", "trimesh>=4.6"]},
     entry_points={"console_scripts": [f"scene-parsing = {NAME}.cli.main:main"]},
 )

@@ -47,7 +47,9 @@ echo "Building the ROS package"
 rm -rf build/source install/lib/python*/*-packages/scene_parsing_ros
 mkdir -p build/source
 cp -a CMakeLists.txt package.xml config launch msg scene_parsing_ros scripts srv build/source
-if ! colcon --log-base build/log build --paths build/source --merge-install \
+packages=(build/source)
+[[ -e .venv/ros-wheels ]] && packages+=(dev/tf2_msgs)
+if ! colcon --log-base build/log build --paths "${packages[@]}" --merge-install \
   --cmake-args -DPython3_EXECUTABLE="$PWD/.venv/bin/python" >build/output.txt 2>&1; then
   cat build/output.txt >&2
   exit 1

@@ -10,6 +10,7 @@ from scene_parsing_ros.commonsense.knowledge import load_knowledge
 from scene_parsing_ros.commonsense.refiner import Refiner
 from scene_parsing_ros.geometry import CONFIDENT, Cuboid, Frame, Scene, camera_from_level, unit
 from scene_parsing_ros.geometry.scene import ScaleSource
+from scene_parsing_ros.geometry.upright import turned_upright
 from scene_parsing_ros.models.backbone import Backbone
 from scene_parsing_ros.models.decode_cuboids import decode_cuboids, outermost_points
 from scene_parsing_ros.models.decode_planes import decode_planes
@@ -40,7 +41,8 @@ class SceneParser:
 
     def propose(self, frame: Frame) -> Proposal:
         """The networks' cuboids and planes, with no physics or prior applied."""
-        frame = self._permitted(frame)
+        given = self._permitted(frame)
+        frame, given_from_turned = turned_upright(given)
         prediction = self.predict(frame)
         up = unit(prediction.geometry.up[0].cpu().numpy())
         rotation = camera_from_level(up)
@@ -48,10 +50,10 @@ class SceneParser:
         # Confident cuboids always take part, so that a higher cut hides some and moves none.
         found = decode_cuboids(prediction.detections, self.heads.labels, min(self.settings.min_score, CONFIDENT))
         scene = Scene(
-            camera=frame.camera,
-            up=up,
-            cuboids=tuple(found.values()),
-            planes=tuple(plane.transformed(rotation) for plane in planes),
+            camera=given.camera,
+            up=given_from_turned @ up,
+            cuboids=tuple(cuboid.transformed(given_from_turned) for cuboid in found.values()),
+            planes=tuple(plane.transformed(given_from_turned @ rotation) for plane in planes),
             scale_source=_scale_source(frame, prediction),
             id=frame.id,
             source=frame.source,
@@ -59,7 +61,9 @@ class SceneParser:
             frame_id=frame.frame_id,
             calibration=frame.calibration,
         )
-        return Proposal(scene, _evidence(frame, prediction, found))
+        evidence = _evidence(frame, prediction, found)
+        points = {id_: seen @ given_from_turned.T for id_, seen in evidence.points.items()}
+        return Proposal(scene, replace(evidence, points=points))
 
     def finish(self, proposal: Proposal) -> Scene:
         """Refine, unless that is turned off, and add Bullet's verdicts."""

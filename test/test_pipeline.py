@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from scene_parsing_ros.evaluation.detection import Comparison, score_detections
-from scene_parsing_ros.geometry import Camera, Frame, iou
+from scene_parsing_ros.geometry import Camera, Frame, iou, yaw_rotation
 from scene_parsing_ros.io.omni3d import Dataset
 from scene_parsing_ros.io.scenes import scene_record
 from scene_parsing_ros.samples import DATASET, sample_frames
@@ -64,3 +64,15 @@ def test_the_cameras_height_scales_the_whole_scene(parser):
     assert np.linalg.norm(high.cuboids[0].center) / np.linalg.norm(low.cuboids[0].center) == pytest.approx(
         1.25, abs=0.08
     )
+
+
+@pytest.mark.parametrize("turns", [1, 2, 3])
+def test_a_camera_on_its_side_or_upside_down_sees_the_same_room(parser, rooms, turns):
+    frame = rooms.frame(3)
+    image, depth, turn = np.rot90(frame.image, turns), np.rot90(frame.depth, turns), yaw_rotation(-turns * np.pi / 2)
+    camera = replace(Camera.from_fov(*depth.shape[::-1], 60), fx=frame.camera.fx, fy=frame.camera.fy)
+    turned = parser.parse(replace(frame, image=image, depth=depth, camera=camera, up=turn @ frame.up))
+    expected = [cuboid.transformed(turn) for cuboid in parser.parse(frame).cuboids]
+    assert (turned.camera, turned.up) == (camera, pytest.approx(turn @ frame.up, abs=1e-5))
+    assert expected
+    assert all(iou(a, b) > 0.9 for a, b in zip(turned.cuboids, expected, strict=True))

@@ -1,7 +1,7 @@
 """`scene-parsing parse`."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -16,44 +16,55 @@ from scene_parsing_ros.settings import Settings
 
 @with_settings
 def parse(
-    source: Annotated[Path, typer.Argument(metavar="INPUT", help="An image, a folder of images or an Omni3D JSON.")],
+    source: Annotated[Path, typer.Argument(metavar="INPUT", help="An image, folder, video, bag or Omni3D JSON.")],
     output: Annotated[Path, typer.Option(help="The scenes file to write.")] = Path("scenes.jsonl"),
     pictures: Annotated[Path | None, typer.Option(help="A folder for overlays and top-down views.")] = None,
-    calibration: Annotated[Path | None, typer.Option(help="A ROS camera calibration YAML file.")] = None,
     fov: Annotated[float | None, typer.Option(help="The horizontal field of view, in degrees.")] = None,
+    topic: Annotated[str | None, typer.Option(help="A bag's image topic, if it has several.")] = None,
     *,
     settings: Settings,
 ) -> None:
     """Turn images into cuboids and planes."""
-    from scene_parsing_ros.io.calibration import read_calibration
+    from scene_parsing_ros.io.calibration import Lens
+    from scene_parsing_ros.io.calibration_files import read_calibration
     from scene_parsing_ros.io.scenes import check_replaceable, write_scenes
-    from scene_parsing_ros.io.sources import Lens, frame_readers
+    from scene_parsing_ros.io.sources import read_frames
 
     check_replaceable(output)
-    readers = frame_readers(source, Lens(read_calibration(calibration) if calibration else None, fov), settings.depth)
-    count = write_scenes(output, _scenes(_readable(readers), settings, pictures))
-    print(f"Wrote {count} of {len(readers)} scenes to {output}", file=sys.stderr)
-    if count < len(readers):
+    lens = Lens(read_calibration(settings.calibration) if settings.calibration else None, fov)
+    faults: list[str] = []
+    frames = _readable(source, read_frames(source, lens, settings, topic), faults)
+    count = write_scenes(output, _scenes(frames, settings, pictures))
+    print(f"Wrote {count} {'scene' if count == 1 else 'scenes'} to {output}", file=sys.stderr)
+    if faults:
         raise typer.Exit(1)
 
 
-def _readable(readers: Sequence[Callable[[], Frame]]) -> Iterator[tuple[int, Frame]]:
-    """Report and skip bad frames. If all are bad, that is one error, and nothing is written."""
-    unreported: list[SceneParsingError] = []
-    any_good = False
-    for number, read in enumerate(tqdm(readers, "Parsing", disable=True if len(readers) == 1 else None, leave=False)):
-        try:
-            frame = read()
-        except SceneParsingError as error:
-            unreported.append(error)
-        else:
+def _readable(
+    source: Path, outcomes: Iterator[Frame | SceneParsingError], faults: list[str]
+) -> Iterator[tuple[int, Frame]]:
+    """Report bad frames, add them to `faults` and skip them. If all are bad, that is one error."""
+    any_good, reported = False, 0
+    for number, outcome in enumerate(tqdm(_to_the_end(outcomes), "Parsing", disable=None, leave=False, delay=1)):
+        if isinstance(outcome, Frame):
             any_good = True
-            yield number, frame
-        while any_good and unreported:
-            tqdm.write(f"skipped: {unreported.pop(0)}", sys.stderr)
-    if unreported:
-        others = f" None of the other {len(unreported) - 1} frames can be used either." if unreported[1:] else ""
-        raise SceneParsingError(f"{unreported[0]}{others}")
+            yield number, outcome
+        else:
+            faults.append(str(outcome))
+        while any_good and reported < len(faults):
+            tqdm.write(f"skipped: {faults[reported]}", sys.stderr)
+            reported += 1
+    if not any_good:
+        others = f" None of the other {len(faults) - 1} frames can be used either." if faults[1:] else ""
+        raise SceneParsingError(faults[0] + others if faults else f"{source} holds no images. Give one that does.")
+
+
+def _to_the_end(outcomes: Iterator[Frame | SceneParsingError]) -> Iterator[Frame | SceneParsingError]:
+    """An input that breaks off keeps the frames before the break."""
+    try:
+        yield from outcomes
+    except SceneParsingError as error:
+        yield error
 
 
 def _scenes(frames: Iterator[tuple[int, Frame]], settings: Settings, pictures: Path | None) -> Iterator[Scene]:

@@ -2,15 +2,13 @@
 
 import functools
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
-from scene_parsing_ros.errors import SceneParsingError, first_line
-from scene_parsing_ros.geometry import Array, Camera
-from scene_parsing_ros.typed_yaml import read_yaml
+from scene_parsing_ros.errors import SceneParsingError
+from scene_parsing_ros.geometry import Array, Camera, Frame
 
 # Drivers call any of OpenCV's pinhole models plumb_bob; the number of coefficients tells them apart.
 PINHOLE_COUNTS = (4, 5, 8, 12, 14)
@@ -64,22 +62,30 @@ def _maps(calibration: Calibration, width: int, height: int) -> tuple[Array, Arr
     return make(matrix, coefficients, np.eye(3), matrix, (width, height), cv2.CV_16SC2)
 
 
-def read_calibration(path: Path) -> Calibration:
-    """The YAML file that ROS's `camera_calibration` writes."""
-    document = read_yaml(path)
+@dataclass(frozen=True)
+class Lens:
+    """What the user says about the lens, which wins over what the input says: a calibration or a field of view."""
 
-    def numbers(key: str) -> list[float]:
-        return [float(value) for value in document[key]["data"]]
+    calibration: Calibration | None = None
+    fov_degrees: float | None = None
 
-    try:
-        return Calibration.from_ros(
-            int(document["image_width"]),
-            int(document["image_height"]),
-            numbers("camera_matrix"),
-            numbers("projection_matrix") if "projection_matrix" in document else [],
-            document.get("distortion_model", "plumb_bob"),
-            numbers("distortion_coefficients"),
-        )
-    except (KeyError, TypeError, ValueError) as error:
-        cause = f"no field {error}" if isinstance(error, KeyError) else first_line(error)
-        raise SceneParsingError(f"Cannot use {path} ({cause}). Give a ROS camera calibration YAML file.") from error
+    def __post_init__(self) -> None:
+        if self.calibration is not None and self.fov_degrees is not None:
+            raise SceneParsingError("Both a calibration and a field of view are given. Give one of them.")
+        if self.fov_degrees is not None and not 5 <= self.fov_degrees <= 170:
+            raise SceneParsingError(f"The field of view is {self.fov_degrees:g}. Give it in degrees, from 5 to 170.")
+
+    def calibration_for(self, width: int, height: int) -> Calibration | None:
+        if self.fov_degrees is None:
+            return self.calibration
+        return Calibration(Camera.from_fov(width, height, self.fov_degrees))
+
+    def camera_for(self, width: int, height: int) -> Camera | None:
+        calibration = self.calibration_for(width, height)
+        return calibration.camera_for(width, height) if calibration else None
+
+    def undistort(self, frame: Frame) -> Frame:
+        if self.calibration is None:
+            return frame
+        depth = None if frame.depth is None else self.calibration.undistort(frame.depth, cv2.INTER_NEAREST)
+        return replace(frame, image=self.calibration.undistort(frame.image), depth=depth)

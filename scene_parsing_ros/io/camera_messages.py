@@ -1,5 +1,6 @@
-"""sensor_msgs' Image and CameraInfo as frames. Any object with their fields will do, so this needs no ROS."""
+"""sensor_msgs' images and CameraInfo, decoded. Any object with their fields will do, so this needs no ROS."""
 
+import io
 from dataclasses import replace
 from typing import Any
 
@@ -7,9 +8,9 @@ import cv2
 import numpy as np
 
 from scene_parsing_ros.errors import SceneParsingError
-from scene_parsing_ros.geometry import Frame, Pixels
+from scene_parsing_ros.geometry import Array, Pixels
 from scene_parsing_ros.io.calibration import Calibration
-from scene_parsing_ros.io.images import check_size
+from scene_parsing_ros.io.images import check_size, opened
 
 # For each encoding: values a pixel, bytes a value, and OpenCV's conversion. OpenCV names a Bayer order from its
 # second row, where ROS names it from the first.
@@ -31,21 +32,47 @@ ENCODINGS = {
 }
 
 
+SEMI_PLANAR = {"nv12": cv2.COLOR_YUV2RGB_NV12, "nv21": cv2.COLOR_YUV2RGB_NV21}
+
+
 def decode_image(message: Any) -> Pixels:
+    """From an Image or a CompressedImage."""
+    if hasattr(message, "format"):
+        return cv2.cvtColor(decompress(bytes(message.data), cv2.IMREAD_COLOR), cv2.COLOR_BGR2RGB)
+    if message.encoding not in ENCODINGS and message.encoding not in SEMI_PLANAR:
+        known = ", ".join([*ENCODINGS, *SEMI_PLANAR])
+        raise SceneParsingError(f"The image's encoding is {message.encoding!r}. Publish one of {known}.")
+    try:
+        if message.encoding in SEMI_PLANAR:
+            return cv2.cvtColor(rows_of(message, 1, rows=message.height * 3 // 2), SEMI_PLANAR[message.encoding])
+        channels, size, conversion = ENCODINGS[message.encoding]
+        most_significant = 0 if message.is_bigendian else size - 1
+        image = rows_of(message, channels * size)[:, most_significant::size].reshape(message.height, -1, channels)
+        return image if conversion is None else cv2.cvtColor(image, conversion)
+    except cv2.error as error:
+        size_text = f"{message.width}x{message.height}"
+        raise SceneParsingError(f"{message.encoding} cannot be {size_text}. Check the camera's driver.") from error
+
+
+def rows_of(message: Any, bytes_per_pixel: int, rows: int = 0) -> Array:
+    """An Image's bytes, a row at a time, without their padding."""
     check_size(message.width, message.height)
-    if message.encoding not in ENCODINGS:
-        raise SceneParsingError(f"The image's encoding is {message.encoding!r}. Publish one of {', '.join(ENCODINGS)}.")
-    channels, size, conversion = ENCODINGS[message.encoding]
-    data, row = np.frombuffer(message.data, np.uint8), message.width * channels * size
-    if message.step < row or len(data) != message.step * message.height:
+    data, length = np.frombuffer(message.data, np.uint8), message.width * bytes_per_pixel
+    if message.step < length or len(data) != message.step * (rows or message.height):
         raise SceneParsingError(
             f"The {message.width}x{message.height} {message.encoding} image has {len(data)} bytes and a step of "
             f"{message.step}, which do not agree. Check the camera's driver."
         )
-    most_significant = 0 if message.is_bigendian else size - 1
-    values = data.reshape(message.height, message.step)[:, most_significant:row:size]
-    image = values.reshape(message.height, message.width, channels)
-    return image if conversion is None else cv2.cvtColor(image, conversion)
+    return data.reshape(-1, message.step)[:, :length]
+
+
+def decompress(data: bytes, flags: int) -> Array:
+    """A JPEG or PNG, whose size is checked before it is decoded."""
+    with opened(io.BytesIO(data), "a compressed image"):
+        image = cv2.imdecode(np.frombuffer(data, np.uint8), flags | cv2.IMREAD_IGNORE_ORIENTATION)
+        if image is None:
+            raise ValueError("it is damaged")
+    return image
 
 
 def decode_calibration(info: Any) -> Calibration:
@@ -58,13 +85,3 @@ def decode_calibration(info: Any) -> Calibration:
     if not (roi.width and roi.height):
         return calibration
     return replace(calibration, camera=calibration.camera.cropped(roi.x_offset, roi.y_offset, roi.width, roi.height))
-
-
-def decode_frame(image: Any, info: Any) -> Frame:
-    pixels, calibration, stamp = decode_image(image), decode_calibration(info), image.header.stamp
-    return Frame(
-        image=calibration.undistort(pixels),
-        camera=calibration.camera_for(image.width, image.height),
-        stamp_ns=stamp.sec * 10**9 + stamp.nanosec,
-        frame_id=image.header.frame_id,
-    )

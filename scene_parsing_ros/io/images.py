@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
@@ -24,7 +25,7 @@ def check_size(width: int, height: int) -> None:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[Image.Image]:
+def opened(path: Path | BinaryIO, name: str = "") -> Iterator[Image.Image]:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # our own limit is lower
@@ -33,13 +34,13 @@ def _opened(path: Path) -> Iterator[Image.Image]:
                 yield image
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise SceneParsingError(
-            f"Cannot read {path} ({first_line(error)}). Give a complete image file, such as a JPEG or PNG."
+            f"Cannot read {name or path} ({first_line(error)}). Give a complete image file, such as a JPEG or PNG."
         ) from error
 
 
 def read_image(path: Path) -> Pixels:
     """RGB bytes, turned as the EXIF orientation says."""
-    with _opened(path) as image:
+    with opened(path) as image:
         ImageOps.exif_transpose(image, in_place=True)
         if image.mode.startswith("I"):  # Pillow would clip 16-bit grey, not scale it
             return np.repeat((np.asarray(image) >> 8).astype(np.uint8)[..., None], 3, axis=2)
@@ -48,7 +49,7 @@ def read_image(path: Path) -> Pixels:
 
 def exif_camera(path: Path, width: int, height: int) -> Camera | None:
     """The lens of a photograph that states its 35 mm equivalent focal length."""
-    with _opened(path) as image:
+    with opened(path) as image:
         focal_mm = image.getexif().get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.FocalLengthIn35mmFilm)
     if not focal_mm:
         return None
@@ -58,7 +59,7 @@ def exif_camera(path: Path, width: int, height: int) -> Camera | None:
 
 def read_indices(path: Path) -> Array:
     """A single-channel image's stored numbers."""
-    with _opened(path) as image:
+    with opened(path) as image:
         values = np.array(image)
     if values.ndim != 2:
         raise SceneParsingError(f"{path} has {values.shape[2]} channels. Depth and class images need exactly one.")

@@ -2,23 +2,23 @@
 
 import sys
 import traceback
+from typing import Any
 
 import rclpy
 from rclpy.executors import ExternalShutdownException
 from rclpy.node import Node
-from sensor_msgs.msg import CameraInfo, Image
+from std_msgs.msg import Header
 from visualization_msgs.msg import MarkerArray
 
 import scene_parsing_ros.msg as msg
 from scene_parsing_ros.errors import SceneParsingError
-from scene_parsing_ros.io.camera_messages import decode_frame
 from scene_parsing_ros.pipeline import SceneParser
+from scene_parsing_ros.ros.inputs import Inputs
 from scene_parsing_ros.ros.markers import MarkerPainter
 from scene_parsing_ros.ros.messages import cuboid_array, plane_array
 from scene_parsing_ros.ros.newest import NewestWorker
 from scene_parsing_ros.ros.parameters import declare_settings
 from scene_parsing_ros.ros.refine_service import RefineService
-from scene_parsing_ros.ros.subscriptions import MatchingSubscription
 
 OUTPUT_QUEUE = 5
 REPEAT_SECONDS = 5.0
@@ -34,39 +34,21 @@ class SceneParserNode(Node):
         self._refine = RefineService(self, self._parser.refiner.knowledge)
         self._paint = MarkerPainter()
         self._worker = NewestWorker(self._parse)
-        self._info: CameraInfo | None = None
-        self._early_image: Image | None = None
-        self._info_input = MatchingSubscription(self, CameraInfo, "camera_info", self._on_info)
-        images = MatchingSubscription(self, Image, "image", self._on_image)
-        self.get_logger().info(f"Parsing {images.name} on {self._parser.device}")
+        self._inputs = Inputs(self, self._parser.settings, self._worker.offer)
+        self.get_logger().info(f"Parsing {self._inputs.image_topic} on {self._parser.device}")
 
     def destroy_node(self) -> None:
         self._worker.close()
         self._refine.close()
         super().destroy_node()
 
-    def _on_info(self, info: CameraInfo) -> None:
-        self._info = info
-        if self._early_image is not None:
-            self._worker.offer((self._early_image, info))
-            self._early_image = None
-
-    def _on_image(self, image: Image) -> None:
-        if self._info is not None:
-            self._worker.offer((image, self._info))
-            return
-        if self._early_image is not None:
-            self.get_logger().warning(
-                f"Images arrive but nothing on {self._info_input.name}. Remap camera_info to the camera's calibration.",
-                throttle_duration_sec=REPEAT_SECONDS,
-            )
-        self._early_image = image
-
-    def _parse(self, messages: tuple[Image, CameraInfo]) -> None:
+    def _parse(self, image: Any) -> None:
         """On the worker's thread. A frame that cannot be parsed gives no message, never an empty scene."""
-        header = messages[0].header
         try:
-            scene = self._parser.parse(decode_frame(*messages))
+            frame, notes = self._inputs.frame(image)
+            if notes:
+                self.get_logger().warning(" ".join(notes), throttle_duration_sec=REPEAT_SECONDS)
+            scene, header = self._parser.parse(frame), Header(stamp=image.header.stamp, frame_id=frame.frame_id)
             self._refine.latest = header, scene
             self._planes.publish(plane_array(header, scene.planes))
             self._cuboids.publish(cuboid_array(header, scene.cuboids, scene.stability, scene.scale_source))

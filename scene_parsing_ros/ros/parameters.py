@@ -6,8 +6,7 @@ from rclpy.node import Node
 from scene_parsing_ros.settings import Settings
 from scene_parsing_ros.typed_yaml import validated
 
-# The node has no depth or pose input for these to switch off.
-NAMES = tuple(name for name in Settings.model_fields if name not in ("depth", "pose"))
+NAMES = tuple(Settings.model_fields)
 
 
 def declare_settings(node: Node) -> Settings:

@@ -3,7 +3,8 @@ import numpy as np
 import pytest
 
 from scene_parsing_ros.errors import SceneParsingError
-from scene_parsing_ros.io.calibration import Calibration, read_calibration
+from scene_parsing_ros.io.calibration import Calibration
+from scene_parsing_ros.io.calibration_files import read_calibration
 
 K = [200, 0, 159.5, 0, 200, 119.5, 0, 0, 1]
 FILE = f"""image_width: 320
@@ -49,8 +50,10 @@ def test_undistortion_puts_a_point_where_a_pinhole_sees_it(model, d):
     assert seen == pytest.approx(calibration.camera.project(point), abs=1)
 
 
-@pytest.mark.parametrize("name", ["ros_color", "ros_ost", "ros_stereo_right"])
+@pytest.mark.parametrize(
+    "name", ["ros_color.yaml", "ros_ost.yaml", "ros_stereo_right.yaml", "kalibr.yaml", "ros_rational.ini"]
+)
 def test_real_drivers_files(data, name):
-    calibration = read_calibration(data / f"calibration/{name}.yaml")
+    calibration = read_calibration(data / f"calibration/{name}")
     grey = np.full((calibration.camera.height, calibration.camera.width), 100, np.uint8)
     assert np.median(calibration.undistort(grey)) == 100

@@ -8,10 +8,11 @@ from PIL import ExifTags, Image
 
 from scene_parsing_ros.errors import SceneParsingError
 from scene_parsing_ros.geometry import Camera, Scene, TrueObject, iou
+from scene_parsing_ros.io.calibration import Lens
 from scene_parsing_ros.io.images import read_image
 from scene_parsing_ros.io.omni3d import Dataset, write_dataset
 from scene_parsing_ros.io.scenes import read_scenes, scene_record, write_scenes
-from scene_parsing_ros.io.sources import Lens, read_frame
+from scene_parsing_ros.io.sources import read_frame
 
 SCENE = Scene(Camera.from_fov(64, 48, 60), FLOOR.normal, (box("bed", yaw=1, support="floor"),), (FLOOR, WALL), id=7)
 VERSION_1 = """{"version": 1, "id": 17, "source": "a.jpg", "stamp_ns": null, "frame_id": null, "calibration": "given",

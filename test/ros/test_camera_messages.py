@@ -8,7 +8,7 @@ pytest.importorskip("rclpy", reason="needs ROS 2: run `make test`")
 from sensor_msgs.msg import CameraInfo, Image, RegionOfInterest
 
 from scene_parsing_ros.errors import SceneParsingError
-from scene_parsing_ros.io.camera_messages import decode_frame, decode_image
+from scene_parsing_ros.io.camera_messages import decode_calibration, decode_image
 
 ORANGE = (200, 100, 50)
 Y, U, V = 122, 91, 175  # the same colour, in BT.601
@@ -54,5 +54,5 @@ def test_binning_and_the_region_of_interest_apply_once():
     roi = RegionOfInterest(x_offset=100, y_offset=10, width=8, height=8)
     info = CameraInfo(width=640, height=480, k=[500.0, 0.0, 320.0, 0.0, 500.0, 240.0, 0.0, 0.0, 1.0], roi=roi)
     info.binning_x = info.binning_y = 2
-    camera = decode_frame(image_of("rgb8", [ORANGE * 4]), info).camera
+    camera = decode_calibration(info).camera_for(4, 4)
     assert (camera.fx, camera.cx) == (250, pytest.approx(110, abs=0.5))

@@ -1,15 +1,12 @@
-from collections import defaultdict
-from dataclasses import astuple
-
 import numpy as np
 import pytest
-from rosbags.highlevel import AnyReader
-from scipy.spatial.transform import Rotation
 
 from scene_parsing_ros.errors import SceneParsingError
-from scene_parsing_ros.io.camera_messages import decode_frame
+from scene_parsing_ros.io.calibration import Lens
 from scene_parsing_ros.io.omni3d import Dataset
+from scene_parsing_ros.io.sources import read_frames
 from scene_parsing_ros.physics.stability import simulate
+from scene_parsing_ros.settings import Settings
 from scene_parsing_ros.synthetic.catalogue import Catalogue
 from scene_parsing_ros.synthetic.datasets import RoomSeries, render_dataset
 from scene_parsing_ros.synthetic.walks import render_walk
@@ -52,18 +49,12 @@ def test_dropped_furniture_has_come_to_rest_and_some_is_stacked(world):
     assert any(cuboid.corners[:, 2].min() > 0.3 for pile in piles for cuboid in pile)
 
 
-def test_a_walks_bag_holds_its_frames_and_a_pose_that_keeps_the_room_still(tmp_path):
-    bag = render_walk(tmp_path / "walk", 12, RoomSeries("test", seed=3))
-    dataset, messages = Dataset(bag.with_name("dataset.json")), defaultdict(list)
-    with AnyReader([bag]) as reader:
-        for connection, _, data in reader.messages():
-            messages[connection.topic].append(reader.deserialize(data, connection.msgtype))
-    centers = []
-    for index in (0, 11):
-        frame = decode_frame(messages["/camera/image_raw"][index], messages["/camera/camera_info"][index])
-        assert np.abs(frame.image.astype(int) - dataset.image(index)).mean() < 4
-        pose = messages["/tf"][index].transforms[0].transform
-        turn, shift = Rotation.from_quat(astuple(pose.rotation)[:4]), astuple(pose.translation)[:3]
-        centers.append(turn.apply([true.cuboid.center for true in dataset.objects(index)]) + shift)
-    assert np.linalg.norm(centers[0][:, None] - centers[1], axis=2).min() < 1e-3
-    assert len(messages["/camera/depth/image_raw"]) == 12
+def test_a_walks_bag_gives_the_frames_of_its_dataset(tmp_path):
+    bag = render_walk(tmp_path / "walk", 6, RoomSeries("test", seed=3))
+    dataset, frames = Dataset(bag.with_name("dataset.json")), list(read_frames(bag, Lens(), Settings()))
+    assert len(frames) == 6
+    for index, frame in enumerate(frames):
+        expected = dataset.frame(index)
+        assert np.abs(frame.image.astype(int) - expected.image).mean() < 4
+        assert np.allclose(frame.depth[::2, ::2], expected.depth[::2, ::2])
+        assert frame.up == pytest.approx(expected.up, abs=1e-5)

@@ -1,0 +1,54 @@
+"""A real bag's own bytes, played to the installed node."""
+
+import itertools
+
+import pytest
+from rosbags.highlevel import AnyReader
+
+pytest.importorskip("rclpy", reason="needs ROS 2: run `make test`")
+
+from rclpy.serialization import deserialize_message
+from sensor_msgs.msg import CameraInfo, CompressedImage
+from tf2_msgs.msg import TFMessage
+
+from scene_parsing_ros.geometry import iou
+from scene_parsing_ros.io.calibration import Lens
+from scene_parsing_ros.io.sources import read_frames
+from scene_parsing_ros.ros.driver import running_node
+from scene_parsing_ros.ros.messages import cuboids_of, planes_of
+from scene_parsing_ros.settings import Settings
+
+TOPICS = {
+    "/camera/camera_info": ("camera_info", CameraInfo),
+    "/camera/image/compressed": ("image/compressed", CompressedImage),
+    "/camera/depth/compressedDepth": ("depth/compressedDepth", CompressedImage),
+    "/tf": ("/tf", TFMessage),
+}
+
+
+def test_the_node_gives_what_parse_gives_when_depth_and_tf_come_late(data, parser):
+    bag, recorded = data / "bags/living_room", {topic: [] for topic in TOPICS}
+    with AnyReader([bag]) as reader:
+        for connection, _, raw in reader.messages():
+            recorded[connection.topic].append(deserialize_message(bytes(raw), TOPICS[connection.topic][1]))
+    with running_node(["device:=cpu"]) as node:
+        node.node.destroy_publisher(node.images)
+        publishers = {topic: node.node.create_publisher(kind, name, 5) for topic, (name, kind) in TOPICS.items()}
+        assert node.spin_until(lambda: all(publisher.get_subscription_count() for publisher in publishers.values()))
+        node.spin_until(lambda: False, 1)  # the node's side of each match may lag ours
+        found = 0
+        for frame in itertools.islice(read_frames(bag, Lens(), Settings()), 30, None, 30):
+            for topic in ("/tf", "/camera/depth/compressedDepth", "/camera/camera_info"):
+                publishers[topic].publish(recorded[topic][frame.id - 1])
+            node.spin_until(lambda: False, 0.2)
+            for topic, publisher in publishers.items():
+                publisher.publish(recorded[topic][frame.id])
+                node.spin_until(lambda: False, 0.02)
+            header = recorded["/camera/image/compressed"][frame.id].header
+            assert node.spin_until(lambda header=header: {"cuboids", "planes"} <= set(node.answers(header)), 60)
+            answers, expected = node.answers(header), parser.parse(frame)
+            assert answers["cuboids"].scale_source == "depth"
+            assert planes_of(answers["planes"])[0].normal == pytest.approx(frame.up, abs=1e-5)
+            assert all(iou(a, b) > 0.99 for a, b in zip(cuboids_of(answers["cuboids"]), expected.cuboids, strict=True))
+            found += len(expected.cuboids)
+    assert found > 4
