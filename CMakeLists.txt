@@ -21,7 +21,7 @@ rosidl_generate_interfaces(${PROJECT_NAME}
 # rosidl has already claimed this Python package, so ament_python_install_package cannot be called again.
 ament_get_python_install_dir(python_install_dir)
 install(DIRECTORY ${PROJECT_NAME}/ DESTINATION ${python_install_dir}/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
-install(PROGRAMS scripts/scene_parser DESTINATION lib/${PROJECT_NAME})
+install(PROGRAMS scripts/bag_player scripts/scene_parser DESTINATION lib/${PROJECT_NAME})
 install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
 
 ament_export_dependencies(rosidl_default_runtime)

@@ -17,6 +17,8 @@ setup(
     package_data={"": ["py.typed", "*.yaml", "*.safetensors", "*.vert", "*.frag", "*.json", "*.jpg", "*.md"]},
     install_requires=[
         "huggingface-hub>=0.34",
+        "lz4>=4",
+        "mcap>=1.2",
         "numpy>=1.26",
         "opencv-python-headless>=4.10",
         "openvino>=2025.0",
@@ -33,6 +35,7 @@ setup(
         "tqdm>=4.66",
         "transformers>=5",
         "typer>=0.19",
+        "zstandard>=0.22",
     ],
     extras_require={"train": ["moderngl>=5.10", "timm>=1.0", "trimesh>=4.6"]},
     entry_points={"console_scripts": [f"scene-parsing = {NAME}.cli.main:main"]},

@@ -3,7 +3,7 @@
 set -eo pipefail
 cd "$(dirname "$0")/.."
 
-needed=(build-essential cmake libegl1 libgl1 libgl1-mesa-dri sweethome3d-furniture)
+read -ra needed <<<"build-essential cmake libegl1 libgl1 libgl1-mesa-dri sweethome3d-furniture $SCENE_PARSING_EXTRA_PACKAGES"
 python3 -c 'import ensurepip' 2>/dev/null || needed+=(python3-venv)
 [[ -e $(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h ]] || needed+=(python3-dev)
 missing=()
@@ -48,7 +48,7 @@ rm -rf build/source install/lib/python*/*-packages/scene_parsing_ros
 mkdir -p build/source
 cp -a CMakeLists.txt package.xml config launch msg scene_parsing_ros scripts srv build/source
 packages=(build/source)
-[[ -e .venv/ros-wheels ]] && packages+=(dev/tf2_msgs)
+[[ -e .venv/ros-wheels ]] && packages+=(dev/tf2_msgs dev/vision_msgs)
 if ! colcon --log-base build/log build --paths "${packages[@]}" --merge-install \
   --cmake-args -DPython3_EXECUTABLE="$PWD/.venv/bin/python" >build/output.txt 2>&1; then
   cat build/output.txt >&2

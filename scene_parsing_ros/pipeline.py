@@ -8,7 +8,7 @@ import torch
 from scene_parsing_ros.commonsense.evidence import MONOCULAR, WITH_DEPTH, Evidence
 from scene_parsing_ros.commonsense.knowledge import load_knowledge
 from scene_parsing_ros.commonsense.refiner import Refiner
-from scene_parsing_ros.geometry import CONFIDENT, Cuboid, Frame, Scene, camera_from_level, unit
+from scene_parsing_ros.geometry import CONFIDENT, Array, Cuboid, Frame, Scene, camera_from_level, unit
 from scene_parsing_ros.geometry.scene import ScaleSource
 from scene_parsing_ros.geometry.upright import turned_upright
 from scene_parsing_ros.models.backbone import Backbone
@@ -51,9 +51,9 @@ class SceneParser:
         found = decode_cuboids(prediction.detections, self.heads.labels, min(self.settings.min_score, CONFIDENT))
         scene = Scene(
             camera=given.camera,
-            up=given_from_turned @ up,
-            cuboids=tuple(cuboid.transformed(given_from_turned) for cuboid in found.values()),
-            planes=tuple(plane.transformed(given_from_turned @ rotation) for plane in planes),
+            up=up,
+            cuboids=tuple(found.values()),
+            planes=tuple(plane.transformed(rotation) for plane in planes),
             scale_source=_scale_source(frame, prediction),
             id=frame.id,
             source=frame.source,
@@ -63,7 +63,7 @@ class SceneParser:
         )
         evidence = _evidence(frame, prediction, found)
         points = {id_: seen @ given_from_turned.T for id_, seen in evidence.points.items()}
-        return Proposal(scene, replace(evidence, points=points))
+        return Proposal(scene.turned(given_from_turned), replace(evidence, points=points))
 
     def finish(self, proposal: Proposal) -> Scene:
         """Refine, unless that is turned off, and add Bullet's verdicts."""
@@ -83,6 +83,10 @@ class SceneParser:
         """The networks' own output."""
         prediction: Prediction = self.heads(Observation.of(frame, self.backbone(frame.image)))
         return prediction
+
+    def estimate_up(self, frame: Frame) -> Array:
+        """From the image alone."""
+        return unit(self.predict(Frame(frame.image, frame.camera)).geometry.up[0].cpu().numpy())
 
     def _permitted(self, frame: Frame) -> Frame:
         frame = frame if self.settings.depth else replace(frame, depth=None)

@@ -22,6 +22,12 @@ class Settings(Strict):
     fixed_frame: str = Field(default="odom", description="A TF frame whose z is up.")
     floor_frame: str = Field(default="base_footprint", description="A TF frame on the floor.")
     optical_frame: str | None = Field(default=None, description="The camera's TF frame, if images name another.")
-    depth_unit: float = Field(default=0.001, gt=0, description="Metres a step of integer depth messages.")
+    camera_axes: Literal["auto", "optical", "x_forward"] = Field(
+        default="auto", description="The axes of that frame; auto compares TF's up with the image's."
+    )
+    image_kind: Literal["auto", "raw", "rectified"] = Field(
+        default="auto", description="Raw images use K and D, and rectified ones P; auto looks for `rect` in the topic."
+    )
+    depth_unit: float = Field(default=0.001, ge=1e-6, le=1, description="Metres a step of integer depth messages.")
     weights: Path | None = Field(default=None, description="Trained heads to use in place of the shipped ones.")
     device: Device = Field(default="auto", description="Where the networks run; auto takes CUDA if there is one.")

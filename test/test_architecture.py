@@ -7,8 +7,8 @@ import pytest
 
 PACKAGE = Path(__file__).parents[1] / "scene_parsing_ros"
 # Each part may import only those before it.
-LAYERS = "geometry errors storage typed_yaml settings physics commonsense io evaluation drawing models"
-LAYERS += " pipeline samples learning synthetic cli ros"
+LAYERS = "geometry errors storage typed_yaml settings physics commonsense io tracking evaluation drawing models"
+LAYERS += " pipeline samples checkup learning synthetic ros cli"
 
 
 def imports(path):

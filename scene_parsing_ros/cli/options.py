@@ -10,6 +10,9 @@ import typer
 from scene_parsing_ros.settings import Settings
 from scene_parsing_ros.typed_yaml import validated
 
+Fov = Annotated[float | None, typer.Option(help="The horizontal field of view, in degrees.")]
+Topic = Annotated[str | None, typer.Option(help="The image topic, if there are several cameras.")]
+
 
 def with_settings(command: Callable[..., None]) -> Callable[..., None]:
     """Replace a command's `settings` parameter by an option for each of its fields."""

@@ -1,17 +1,21 @@
 """`scene-parsing parse`."""
 
+import functools
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from tqdm import tqdm
 
-from scene_parsing_ros.cli.options import with_settings
+from scene_parsing_ros.cli.options import Fov, Topic, with_settings
 from scene_parsing_ros.errors import SceneParsingError
 from scene_parsing_ros.geometry import Frame, Scene
 from scene_parsing_ros.settings import Settings
+
+if TYPE_CHECKING:
+    from scene_parsing_ros.pipeline import SceneParser
 
 
 @with_settings
@@ -19,22 +23,22 @@ def parse(
     source: Annotated[Path, typer.Argument(metavar="INPUT", help="An image, folder, video, bag or Omni3D JSON.")],
     output: Annotated[Path, typer.Option(help="The scenes file to write.")] = Path("scenes.jsonl"),
     pictures: Annotated[Path | None, typer.Option(help="A folder for overlays and top-down views.")] = None,
-    fov: Annotated[float | None, typer.Option(help="The horizontal field of view, in degrees.")] = None,
-    topic: Annotated[str | None, typer.Option(help="A bag's image topic, if it has several.")] = None,
+    fov: Fov = None,
+    topic: Topic = None,
     *,
     settings: Settings,
 ) -> None:
     """Turn images into cuboids and planes."""
-    from scene_parsing_ros.io.calibration import Lens
-    from scene_parsing_ros.io.calibration_files import read_calibration
+    from scene_parsing_ros.io.calibration_files import lens_of
     from scene_parsing_ros.io.scenes import check_replaceable, write_scenes
     from scene_parsing_ros.io.sources import read_frames
 
     check_replaceable(output)
-    lens = Lens(read_calibration(settings.calibration) if settings.calibration else None, fov)
+    parser = lazy_parser(settings)
+    outcomes = read_frames(source, lens_of(settings, fov), settings, topic, lambda frame: parser().estimate_up(frame))
     faults: list[str] = []
-    frames = _readable(source, read_frames(source, lens, settings, topic), faults)
-    count = write_scenes(output, _scenes(frames, settings, pictures))
+    frames = _readable(source, outcomes, faults)
+    count = write_scenes(output, _scenes(frames, parser, pictures))
     print(f"Wrote {count} {'scene' if count == 1 else 'scenes'} to {output}", file=sys.stderr)
     if faults:
         raise typer.Exit(1)
@@ -67,15 +71,27 @@ def _to_the_end(outcomes: Iterator[Frame | SceneParsingError]) -> Iterator[Frame
         yield error
 
 
-def _scenes(frames: Iterator[tuple[int, Frame]], settings: Settings, pictures: Path | None) -> Iterator[Scene]:
-    parser = None
-    for number, frame in frames:
-        # Only now, so that bad input is refused before torch loads.
-        from scene_parsing_ros.drawing.pictures import write_pictures
+def lazy_parser(settings: Settings) -> Callable[[], "SceneParser"]:
+    """It loads at its first use, so that bad input is refused before torch is imported."""
+
+    @functools.cache
+    def load() -> "SceneParser":
         from scene_parsing_ros.pipeline import SceneParser
 
-        parser = parser or SceneParser(settings)
-        scene = parser.parse(frame)
+        return SceneParser(settings)
+
+    return load
+
+
+def _scenes(
+    frames: Iterator[tuple[int, Frame]], parser: Callable[[], "SceneParser"], pictures: Path | None
+) -> Iterator[Scene]:
+    from scene_parsing_ros.drawing.pictures import write_pictures
+    from scene_parsing_ros.tracking.tracker import Tracker
+
+    tracker = Tracker()
+    for number, frame in frames:
+        scene = tracker.update(frame, parser().parse(frame))
         if pictures:
             write_pictures(pictures, number, frame.image, scene)
         yield scene

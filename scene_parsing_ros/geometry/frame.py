@@ -17,6 +17,8 @@ class Frame:
 
     `depth` is in metres along the optical axis and covers the same view as the image, at any resolution; zero, NaN
     and infinity are holes. `up` is a direction in the optical frame and `camera_height` is above the floor.
+    `fixed_from_camera` is the optical frame's 4x4 pose in a frame whose z is up; it serves tracking alone.
+    `x_forward` says that `frame_id` names a frame with x forward and z up, and not the optical one.
     """
 
     image: Pixels
@@ -29,6 +31,8 @@ class Frame:
     stamp_ns: int | None = None
     frame_id: str | None = None
     calibration: CalibrationSource = "given"
+    fixed_from_camera: Array | None = None
+    x_forward: bool = False
 
     def __post_init__(self) -> None:
         expected = (self.camera.height, self.camera.width, 3)

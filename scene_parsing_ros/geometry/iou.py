@@ -7,12 +7,20 @@ from scene_parsing_ros.geometry.arrays import Array
 from scene_parsing_ros.geometry.cuboid import EDGES, Cuboid
 
 TOLERANCE = 1e-7  # metres
+SAME_CLASS_OVERLAP = 0.2  # the IoU at which two cuboids are one object
+ANY_CLASS_OVERLAP = 0.35
 
 
 def iou(first: Cuboid, second: Cuboid) -> float:
     """Intersection over union, for any two orientations."""
     shared = shared_volume(first, second)
     return shared / (first.volume + second.volume - shared) if shared else 0.0
+
+
+def same_object(first: Cuboid, second: Cuboid) -> bool:
+    limit = SAME_CLASS_OVERLAP if first.label == second.label else ANY_CLASS_OVERLAP
+    comparable = min(first.volume, second.volume) > limit * max(first.volume, second.volume)
+    return comparable and iou(first, second) > limit
 
 
 def shared_volume(first: Cuboid, second: Cuboid) -> float:

@@ -1,6 +1,6 @@
 """What the parser returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from scene_parsing_ros.geometry.arrays import Array
@@ -39,3 +39,11 @@ class Scene:
     frame_id: str | None = None
     calibration: CalibrationSource = "given"
     relations: tuple[RelationReport, ...] = ()
+
+    def turned(self, rotation: Array) -> "Scene":
+        """The same scene in other axes about the camera."""
+        cuboids, planes = (
+            (c.transformed(rotation) for c in self.cuboids),
+            (p.transformed(rotation) for p in self.planes),
+        )
+        return replace(self, up=rotation @ self.up, cuboids=tuple(cuboids), planes=tuple(planes))

@@ -6,6 +6,8 @@ import numpy as np
 
 from scene_parsing_ros.geometry.arrays import Array, unit
 
+BODY_FROM_OPTICAL = np.array([[0.0, 0.0, 1.0], [-1.0, 0.0, 0.0], [0.0, -1.0, 0.0]])  # a body has x forward and z up
+
 
 def camera_from_level(up: Array) -> Array:
     """The rotation whose columns are forward, left and up. Forward is the optical axis, levelled."""

@@ -7,15 +7,15 @@ from scene_parsing_ros.errors import SceneParsingError
 from scene_parsing_ros.io.pairing import Role
 
 IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
-TF_TYPES = ("tf2_msgs/msg/TFMessage", "tf/msg/tfMessage")
+TF_TYPE = "tf2_msgs/msg/TFMessage"
 
 
-def camera_topics(types: Mapping[str, str], wanted: str | None) -> tuple[str, dict[str, Role]]:
+def camera_topics(types: Mapping[str, str], wanted: str | None, place: str = "bag") -> tuple[str, dict[str, Role]]:
     """From each topic's type: the image topic, and the role of each topic that goes with it."""
     images = sorted(topic for topic, kind in types.items() if kind in IMAGE_TYPES)
     depths = [topic for topic in images if _is_depth(topic)]
-    image = _choose_image([topic for topic in images if topic not in depths], images, types, wanted)
-    roles: dict[str, Role] = {t: "tf_static" if "static" in t else "tf" for t in types if types[t] in TF_TYPES}
+    image = _choose_image([topic for topic in images if topic not in depths], images, types, wanted, place)
+    roles: dict[str, Role] = {t: "tf_static" if "static" in t else "tf" for t in types if types[t] == TF_TYPE}
     infos = [topic for topic, kind in types.items() if kind == "sensor_msgs/msg/CameraInfo"]
     if info := _sibling(image, infos):
         roles[info] = "camera_info"
@@ -37,19 +37,21 @@ def _is_depth(topic: str) -> bool:
     return False
 
 
-def _choose_image(cameras: list[str], images: list[str], types: Mapping[str, str], wanted: str | None) -> str:
+def _choose_image(
+    cameras: list[str], images: list[str], types: Mapping[str, str], wanted: str | None, place: str
+) -> str:
     if wanted is not None:
         for topic in images:
             if topic.lstrip("/") == wanted.lstrip("/"):
                 return topic
-        raise SceneParsingError(f"The bag has no images on {wanted}. Give one of: {', '.join(images) or 'none'}.")
+        raise SceneParsingError(f"The {place} has no images on {wanted}. Give one of: {', '.join(images) or 'none'}.")
     cameras = [topic for topic in cameras if topic not in {f"{raw}/compressed" for raw in cameras}]
     if not cameras:
         raise SceneParsingError(
-            f"The bag has no camera images, only {', '.join(sorted(types)) or 'no topics'}. Give another."
+            f"The {place} has no camera images, only {', '.join(sorted(types)) or 'no topics'}. Give another."
         )
     if len(cameras) > 1:
-        raise SceneParsingError(f"The bag has several cameras. Give one as --topic: {', '.join(cameras)}.")
+        raise SceneParsingError(f"The {place} has several cameras. Give one as --topic: {', '.join(cameras)}.")
     return cameras[0]
 
 

@@ -18,27 +18,35 @@ ASPECT_TOLERANCE = 0.01
 
 @dataclass(frozen=True)
 class Calibration:
-    """Undistorted images keep `camera`. There are no `coefficients` if there is no distortion."""
+    """Undistorted images keep `camera`. There are no `coefficients` if there is no distortion.
+
+    `projection` is the camera of images that were rectified before they reached us, if the calibration names one.
+    """
 
     camera: Camera
     model: str = "plumb_bob"
     coefficients: tuple[float, ...] = ()
+    projection: Camera | None = None
 
     @classmethod
     def from_ros(
         cls, width: int, height: int, k: Sequence[float], p: Sequence[float], model: str, d: Sequence[float]
     ) -> "Calibration":
         """From CameraInfo's fields. Where only the projection `p` is filled, the image is already rectified."""
-        if not any(k) and any(p):
-            return cls(Camera.from_matrix(width, height, np.reshape(p, (3, 4))[:, :3]))
+        projection = Camera.from_matrix(width, height, np.reshape(p, (3, 4))[:, :3]) if len(p) and p[0] else None
+        if projection and not any(k):
+            return cls(projection)
         camera = Camera.from_matrix(width, height, k)
         if not any(d) and model != "equidistant":  # a fisheye bends lines even with all coefficients zero
-            return cls(camera)
+            return cls(camera, projection=projection)
         if model not in COEFFICIENT_COUNTS:
             raise ValueError(f"the distortion model {model!r} is none of {', '.join(COEFFICIENT_COUNTS)}")
         if len(d) not in COEFFICIENT_COUNTS[model] or not np.isfinite(np.array(d, float)).all():
             raise ValueError(f"{model} needs {' or '.join(map(str, COEFFICIENT_COUNTS[model]))} finite coefficients")
-        return cls(camera, model, tuple(map(float, d)))
+        return cls(camera, model, tuple(map(float, d)), projection)
+
+    def rectified(self) -> "Calibration":
+        return Calibration(self.projection or self.camera)
 
     def camera_for(self, width: int, height: int) -> Camera:
         """The camera of an image that was scaled from the calibrated size."""

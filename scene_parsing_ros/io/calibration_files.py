@@ -5,10 +5,18 @@ from pathlib import Path
 from typing import Any
 
 from scene_parsing_ros.errors import SceneParsingError, first_line
-from scene_parsing_ros.io.calibration import Calibration
+from scene_parsing_ros.io.calibration import Calibration, Lens
+from scene_parsing_ros.settings import Settings
 from scene_parsing_ros.typed_yaml import read_yaml
 
 KALIBR_MODELS = {"radtan": "plumb_bob", "equi": "equidistant"}
+
+
+def lens_of(settings: Settings, fov_degrees: float | None = None) -> Lens:
+    calibration = read_calibration(settings.calibration) if settings.calibration else None
+    return Lens(
+        calibration.rectified() if calibration and settings.image_kind == "rectified" else calibration, fov_degrees
+    )
 
 
 def read_calibration(path: Path) -> Calibration:
@@ -43,7 +51,8 @@ def _from_ini(text: str) -> Calibration:
         raise ValueError("it holds more than one camera; keep only the one that took the images")
     fields = {name: list(map(float, values.split())) for name, values in zip(parts[::2], parts[1::2], strict=True)}
     [width], [height] = fields["width"], fields["height"]
-    return Calibration.from_ros(int(width), int(height), fields["camera matrix"], [], "plumb_bob", fields["distortion"])
+    matrices = fields["camera matrix"], fields.get("projection", [])
+    return Calibration.from_ros(int(width), int(height), *matrices, "plumb_bob", fields["distortion"])
 
 
 def _from_kalibr(document: dict[str, Any]) -> Calibration:

@@ -20,7 +20,6 @@ ENCODINGS = {
     "rgba8": (4, 1, cv2.COLOR_RGBA2RGB),
     "bgra8": (4, 1, cv2.COLOR_BGRA2RGB),
     "mono8": (1, 1, cv2.COLOR_GRAY2RGB),
-    "mono16": (1, 2, cv2.COLOR_GRAY2RGB),
     "yuv422": (2, 1, cv2.COLOR_YUV2RGB_UYVY),
     "uyvy": (2, 1, cv2.COLOR_YUV2RGB_UYVY),
     "yuv422_yuy2": (2, 1, cv2.COLOR_YUV2RGB_YUY2),
@@ -30,7 +29,8 @@ ENCODINGS = {
     "bayer_gbrg8": (1, 1, cv2.COLOR_BayerGR2RGB),
     "bayer_grbg8": (1, 1, cv2.COLOR_BayerGB2RGB),
 }
-
+ENCODINGS |= {f"{name[:-1]}16": (count, 2, code) for name, (count, _, code) in ENCODINGS.items() if name[-1] == "8"}
+ENCODINGS |= {"8UC1": ENCODINGS["mono8"]}  # infrared cameras use it; other generic types do not say their order
 
 SEMI_PLANAR = {"nv12": cv2.COLOR_YUV2RGB_NV12, "nv21": cv2.COLOR_YUV2RGB_NV21}
 
@@ -75,13 +75,16 @@ def decompress(data: bytes, flags: int) -> Array:
     return image
 
 
-def decode_calibration(info: Any) -> Calibration:
-    """With the region of interest applied. Binning is a change of resolution, which `camera_for` makes."""
+def decode_calibration(info: Any, *, rectified: bool = False) -> Calibration:
+    """With the region of interest and binning applied."""
     try:
         calibration = Calibration.from_ros(info.width, info.height, info.k, info.p, info.distortion_model, info.d)
     except ValueError as error:
         raise SceneParsingError(f"camera_info is no calibration: {error}. Calibrate the camera.") from error
-    roi = info.roi
-    if not (roi.width and roi.height):
-        return calibration
-    return replace(calibration, camera=calibration.camera.cropped(roi.x_offset, roi.y_offset, roi.width, roi.height))
+    calibration = calibration.rectified() if rectified else calibration
+    camera, roi = calibration.camera, info.roi
+    if roi.width and roi.height:
+        camera = camera.cropped(roi.x_offset, roi.y_offset, roi.width, roi.height)
+    bins = max(info.binning_x, 1), max(info.binning_y, 1)
+    camera = camera.resized(max(camera.width // bins[0], 1), max(camera.height // bins[1], 1))
+    return replace(calibration, camera=camera)

@@ -11,23 +11,25 @@ import cv2
 
 from scene_parsing_ros.errors import SceneParsingError
 from scene_parsing_ros.geometry import Frame, Pixels
-from scene_parsing_ros.io.bags import bag_files, bag_frames
+from scene_parsing_ros.io.bags import Outcome, bag_frames
 from scene_parsing_ros.io.calibration import Lens
+from scene_parsing_ros.io.camera_axes import UpEstimator, assume_upright
 from scene_parsing_ros.io.images import IMAGE_SUFFIXES, check_size, exif_camera, read_image
 from scene_parsing_ros.io.omni3d import Dataset
+from scene_parsing_ros.io.recording import bag_files
 from scene_parsing_ros.settings import Settings
 
 VIDEO_SUFFIXES = (".mp4", ".mov", ".mkv", ".avi", ".webm", ".m4v")
 
-Outcome = Frame | SceneParsingError
 
-
-def read_frames(path: Path, lens: Lens, settings: Settings, topic: str | None = None) -> Iterator[Outcome]:
+def read_frames(
+    path: Path, lens: Lens, settings: Settings, topic: str | None = None, estimate_up: UpEstimator = assume_upright
+) -> Iterator[Outcome]:
     """Each frame or, in its place, why it cannot be read, so that one bad frame does not cost the others."""
     if not path.exists():
         raise SceneParsingError(f"{path} does not exist. Give an image, a folder, a video, a bag or an Omni3D JSON.")
     if bag_files(path):
-        return bag_frames(path, topic, lens, settings)
+        return bag_frames(path, topic, lens, settings, estimate_up)
     if path.is_dir():
         files = sorted(f for f in path.iterdir() if f.suffix.lower() in IMAGE_SUFFIXES and not f.name.startswith("."))
         return (_attempt(partial(read_frame, file, lens, index)) for index, file in enumerate(files))

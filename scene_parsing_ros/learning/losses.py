@@ -1,6 +1,7 @@
 """The supervised losses. Whatever a frame's labels leave unknown is left out."""
 
 import math
+from dataclasses import replace
 
 import torch
 from torch import Tensor
@@ -14,6 +15,7 @@ from scene_parsing_ros.models.detector import Regions
 from scene_parsing_ros.models.devices import full_precision
 from scene_parsing_ros.models.heads import Heads
 from scene_parsing_ros.models.layout import Layout
+from scene_parsing_ros.models.observation import Observation
 from scene_parsing_ros.models.prim_rcnn import PrimRcnn
 from scene_parsing_ros.models.primitives import YAW_BINS, Primitives, bin_angles
 from scene_parsing_ros.models.region_points import sample_cells
@@ -26,6 +28,9 @@ WEIGHTS |= {"size": 1.5, "translation": 1.5, "rotation": 0.5, "uncertainty": 0.1
 IGNORED_OVERLAP = 0.3
 PRIMITIVES_PER_IMAGE = 10
 INSIDE_MARGIN = 0.04
+# Errors of the logarithm of monocular depth in rooms that were not trained on: from place to place, and as a whole.
+LOCAL_DEPTH_STD, GLOBAL_DEPTH_STD = 0.08, 0.06
+DEPTH_KNOTS = (4, 5)
 
 
 def supervised_losses(heads: Heads, batch: Batch) -> Losses:
@@ -35,7 +40,20 @@ def supervised_losses(heads: Heads, batch: Batch) -> Losses:
     return (
         surface_losses(surfaces, batch)
         | layout_losses(heads.layout(tokens, geometry), batch)
-        | prim_rcnn_losses(heads.prim_rcnn, tokens, geometry, batch)
+        | prim_rcnn_losses(heads.prim_rcnn, tokens, _as_in_a_new_room(geometry, batch.observation), batch)
+    )
+
+
+def _as_in_a_new_room(geometry: Geometry, observation: Observation) -> Geometry:
+    """The surface head knows its training rooms by heart, which would teach the primitive branch to trust it fully."""
+    count, device = len(geometry.up), geometry.up.device
+    monocular = ~geometry.measured.flatten(1).any(1)
+    whole = GLOBAL_DEPTH_STD * torch.randn(count, device=device) * (monocular & (observation.camera_height == 0))
+    knots = LOCAL_DEPTH_STD * torch.randn(count, 1, *DEPTH_KNOTS, device=device) * monocular[:, None, None, None]
+    local = functional.interpolate(knots, geometry.measured.shape[1:], mode="bilinear", align_corners=True)[:, 0]
+    factor = (local.float() + whole[:, None, None]).exp()
+    return replace(
+        geometry, points=geometry.points * factor[..., None], camera_height=geometry.camera_height * whole.exp()
     )
 
 

@@ -5,12 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from scene_parsing_ros.geometry import Array, Cuboid, iou, yaw_rotation
+from scene_parsing_ros.geometry import Array, Cuboid, yaw_rotation
+from scene_parsing_ros.geometry.iou import same_object
 from scene_parsing_ros.models.prim_rcnn import Detections
 from scene_parsing_ros.models.primitives import Primitives
 
-SAME_CLASS_OVERLAP = 0.2  # 3D IoU at which two cuboids are one object
-ANY_CLASS_OVERLAP = 0.35
 SURELY_ON_OBJECT = 2.0  # mask logit
 MIN_POINTS = 6
 
@@ -33,7 +32,7 @@ def decode_cuboids(detections: Detections, labels: Sequence[str], min_score: flo
     scores, stds = detections.scores.tolist(), detections.position_std.tolist()
     kept: dict[int, Cuboid] = {}
     for index in np.argsort(scores)[::-1].tolist():
-        if scores[index] >= min_score and not any(_same_object(cuboids[index], other) for other in kept.values()):
+        if scores[index] >= min_score and not any(same_object(cuboids[index], other) for other in kept.values()):
             kept[index] = replace(cuboids[index], id=str(len(kept)), score=scores[index], position_std=stds[index])
     return kept
 
@@ -49,9 +48,3 @@ def outermost_points(detections: Detections, found: dict[int, Cuboid]) -> dict[s
         if len(own) >= MIN_POINTS:
             outermost[cuboid.id] = own[np.unique((own @ cuboid.rotation).argsort(0)[[1, -2]])]
     return outermost
-
-
-def _same_object(first: Cuboid, second: Cuboid) -> bool:
-    limit = SAME_CLASS_OVERLAP if first.label == second.label else ANY_CLASS_OVERLAP
-    comparable = min(first.volume, second.volume) > limit * max(first.volume, second.volume)
-    return comparable and iou(first, second) > limit

@@ -5,15 +5,16 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from geometry_msgs.msg import Point, Point32, Polygon, Pose, Quaternion, Vector3
+from geometry_msgs.msg import Point, Point32, Polygon, Pose, PoseWithCovariance, Quaternion, Vector3
 from scipy.spatial.transform import Rotation
-from sensor_msgs.msg import CameraInfo, Image
+from sensor_msgs.msg import CameraInfo, Image, PointCloud2, PointField
 from shape_msgs.msg import Plane as PlaneEquation
 from std_msgs.msg import Header
+from vision_msgs.msg import BoundingBox3D, Detection3D, Detection3DArray, ObjectHypothesis, ObjectHypothesisWithPose
 
 import scene_parsing_ros.msg as msg
 from scene_parsing_ros.errors import SceneParsingError
-from scene_parsing_ros.geometry import Array, Cuboid, Frame, Plane
+from scene_parsing_ros.geometry import Array, Cuboid, Frame, Pixels, Plane
 
 MIN_NORM = 1e-6
 
@@ -91,11 +92,35 @@ def planes_of(message: Any) -> list[Plane]:
     return planes
 
 
+def detection_array(header: Header, cuboids: Sequence[Cuboid]) -> Detection3DArray:
+    detections = []
+    for cuboid in cuboids:
+        pose, variances = pose_of(cuboid), np.repeat([float(cuboid.position_std) ** 2, 0], 3)
+        result = ObjectHypothesisWithPose(
+            hypothesis=ObjectHypothesis(class_id=cuboid.label, score=float(cuboid.score)),
+            pose=PoseWithCovariance(pose=pose, covariance=np.diag(variances).ravel()),
+        )
+        box = BoundingBox3D(center=pose, size=xyz(Vector3, cuboid.size))
+        detections.append(Detection3D(header=header, results=[result], bbox=box, id=cuboid.id))
+    return Detection3DArray(header=header, detections=detections)
+
+
+def point_cloud(header: Header, points: Array) -> PointCloud2:
+    fields = [PointField(name=name, offset=4 * i, datatype=PointField.FLOAT32, count=1) for i, name in enumerate("xyz")]
+    data = array.array("B", points.astype("<f4").tobytes())
+    layout = {"height": 1, "width": len(points), "point_step": 12, "row_step": len(data), "is_dense": True}
+    return PointCloud2(header=header, fields=fields, data=data, **layout)
+
+
+def image_message(header: Header, rgb: Pixels) -> Image:
+    height, width = rgb.shape[:2]
+    data = array.array("B", rgb.tobytes())
+    return Image(header=header, width=width, height=height, encoding="rgb8", step=3 * width, data=data)
+
+
 def camera_messages(header: Header, frame: Frame) -> tuple[Image, CameraInfo]:
     """What a camera's driver would publish for this frame."""
-    shared = {"header": header, "width": frame.camera.width, "height": frame.camera.height}
-    data, matrix = array.array("B", frame.image.tobytes()), frame.camera.matrix
-    return (
-        Image(encoding="rgb8", step=3 * frame.camera.width, data=data, **shared),
-        CameraInfo(k=matrix.ravel(), p=np.column_stack([matrix, np.zeros(3)]).ravel(), **shared),
-    )
+    camera = frame.camera
+    matrices = {"k": camera.matrix.ravel(), "p": np.column_stack([camera.matrix, np.zeros(3)]).ravel()}
+    info = CameraInfo(header=header, width=camera.width, height=camera.height, **matrices)
+    return image_message(header, frame.image), info

@@ -18,10 +18,12 @@ class NewestWorker(Generic[Item]):
         self._thread = threading.Thread(target=self._run, name="parser", daemon=True)
         self._thread.start()
 
-    def offer(self, item: Item) -> None:
+    def offer(self, item: Item) -> bool:
+        """Whether it displaced another."""
         with self._changed:
-            self._waiting = item
+            displaced, self._waiting = self._waiting, item
             self._changed.notify()
+        return displaced is not None
 
     def close(self) -> None:
         """Wait for the item in hand, and drop any other."""

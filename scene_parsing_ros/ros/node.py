@@ -1,64 +1,122 @@
-"""The `scene_parser` node: it converts, calls the parser once, and publishes."""
+"""The `scene_parser` lifecycle node. Configuring loads the networks, and activating subscribes to the camera."""
 
+import signal
 import sys
 import traceback
-from typing import Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 import rclpy
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rclpy.executors import ExternalShutdownException
-from rclpy.node import Node
+from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 from std_msgs.msg import Header
-from visualization_msgs.msg import MarkerArray
 
-import scene_parsing_ros.msg as msg
-from scene_parsing_ros.errors import SceneParsingError
-from scene_parsing_ros.pipeline import SceneParser
-from scene_parsing_ros.ros.inputs import Inputs
-from scene_parsing_ros.ros.markers import MarkerPainter
-from scene_parsing_ros.ros.messages import cuboid_array, plane_array
-from scene_parsing_ros.ros.newest import NewestWorker
-from scene_parsing_ros.ros.parameters import declare_settings
+from scene_parsing_ros.commonsense.refiner import Refiner
+from scene_parsing_ros.errors import SceneParsingError, first_line
+from scene_parsing_ros.geometry import Frame, Scene
+from scene_parsing_ros.io.calibration import Lens
+from scene_parsing_ros.io.calibration_files import lens_of
+from scene_parsing_ros.ros.inputs import steady_timer
+from scene_parsing_ros.ros.outputs import Outputs, in_named_frame
+from scene_parsing_ros.ros.parameters import Parameters
+from scene_parsing_ros.ros.parsing_loop import ParsingLoop
 from scene_parsing_ros.ros.refine_service import RefineService
 
-OUTPUT_QUEUE = 5
-REPEAT_SECONDS = 5.0
+if TYPE_CHECKING:
+    from scene_parsing_ros.pipeline import SceneParser
+
+DIAGNOSTIC_SECONDS = 1.0
 
 
-class SceneParserNode(Node):
+class SceneParserNode(LifecycleNode):
+    """`fault` is why the last attempt to configure failed."""
+
     def __init__(self) -> None:
         super().__init__("scene_parser")
-        self._parser = SceneParser(declare_settings(self))
-        self._cuboids = self.create_publisher(msg.CuboidArray, "~/cuboids", OUTPUT_QUEUE)
-        self._planes = self.create_publisher(msg.PlaneArray, "~/planes", OUTPUT_QUEUE)
-        self._markers = self.create_publisher(MarkerArray, "~/markers", OUTPUT_QUEUE)
-        self._refine = RefineService(self, self._parser.refiner.knowledge)
-        self._paint = MarkerPainter()
-        self._worker = NewestWorker(self._parse)
-        self._inputs = Inputs(self, self._parser.settings, self._worker.offer)
-        self.get_logger().info(f"Parsing {self._inputs.image_topic} on {self._parser.device}")
+        self.fault = ""
+        self._parser: SceneParser | None = None
+        self._loop: ParsingLoop | None = None
+        self._lens = Lens()
+        self.parameters = Parameters(self, lambda: self._parser is not None)
+        self._outputs, self._refine = Outputs(self), RefineService(self)
+        self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        steady_timer(self, DIAGNOSTIC_SECONDS, self._diagnose)
+        self._service_change_state.callback = _refusing_invalid_transitions(self._service_change_state.callback)
+
+    def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
+        try:
+            self._lens = lens_of(self.parameters.settings)
+            from scene_parsing_ros.pipeline import SceneParser  # seconds of torch, which a wrong parameter is spared
+
+            self._parser = SceneParser(self.parameters.settings)
+        except Exception as error:  # rclpy would swallow it
+            self.fault = str(error) if isinstance(error, SceneParsingError) else traceback.format_exc()
+            return TransitionCallbackReturn.FAILURE
+        self.fault, self._refine.refiner = "", Refiner(self._parser.refiner.knowledge)
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
+        assert self._parser is not None
+        self._loop = ParsingLoop(
+            self, self._parser, self._lens, lambda: self.parameters.settings, self._outputs, self._on_scene
+        )
+        self.get_logger().info(f"Parsing {self._loop.inputs.image.name} on {self._parser.device}")
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_deactivate(self, state: LifecycleState | None) -> TransitionCallbackReturn:
+        if self._loop is not None:
+            self._loop.close()
+            self._loop = self._refine.latest = None
+            if self.context.ok():
+                self._outputs.erase_markers()
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_cleanup(self, state: LifecycleState | None) -> TransitionCallbackReturn:
+        self._parser = self._refine.refiner = None
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_shutdown(self, state: LifecycleState | None) -> TransitionCallbackReturn:
+        self.on_deactivate(state)
+        return self.on_cleanup(state)
+
+    on_error = on_shutdown
 
     def destroy_node(self) -> None:
-        self._worker.close()
+        self.on_shutdown(None)
         self._refine.close()
         super().destroy_node()
 
-    def _parse(self, image: Any) -> None:
-        """On the worker's thread. A frame that cannot be parsed gives no message, never an empty scene."""
+    def _on_scene(self, header: Header, frame: Frame, scene: Scene) -> None:
+        self._refine.latest = header, in_named_frame(scene, frame)
+
+    def _diagnose(self) -> None:
+        if self._loop is not None:
+            status = self._loop.health.status(self, self._loop.inputs)
+        elif self.fault:
+            status = DiagnosticStatus(level=DiagnosticStatus.ERROR, message=f"Configuring failed. {self.fault}")
+        else:
+            message = f"The node is {self._state_machine.current_state[1]}. It parses once it is active."
+            status = DiagnosticStatus(level=DiagnosticStatus.WARN, message=message)
+        status.name = f"{self.get_fully_qualified_name().lstrip('/')}: parsing"
+        if status.level == DiagnosticStatus.ERROR:
+            self.get_logger().warning(status.message, throttle_duration_sec=30.0, skip_first=True)
+        header = Header(stamp=self.get_clock().now().to_msg())
+        self._diagnostics.publish(DiagnosticArray(header=header, status=[status]))
+
+
+def _refusing_invalid_transitions(change_state: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    """rclpy raises, and so ends the process, when a manager asks a node that is already active to configure."""
+
+    def answer(request: Any, response: Any) -> Any:
         try:
-            frame, notes = self._inputs.frame(image)
-            if notes:
-                self.get_logger().warning(" ".join(notes), throttle_duration_sec=REPEAT_SECONDS)
-            scene, header = self._parser.parse(frame), Header(stamp=image.header.stamp, frame_id=frame.frame_id)
-            self._refine.latest = header, scene
-            self._planes.publish(plane_array(header, scene.planes))
-            self._cuboids.publish(cuboid_array(header, scene.cuboids, scene.stability, scene.scale_source))
-            if self._markers.get_subscription_count():
-                self._markers.publish(self._paint(header, scene))
-        except SceneParsingError as error:
-            self.get_logger().warning(f"Skipped an image. {error}", throttle_duration_sec=REPEAT_SECONDS)
-        except Exception:  # one frame must not end the worker
-            if rclpy.ok():
-                self.get_logger().error(traceback.format_exc(), throttle_duration_sec=REPEAT_SECONDS)
+            return change_state(request, response)
+        except RuntimeError as error:
+            rclpy.logging.get_logger("scene_parser").warning(f"Refused a transition: {first_line(error)}")
+            response.success = False
+            return response
+
+    return answer
 
 
 def main() -> None:
@@ -66,15 +124,20 @@ def main() -> None:
     node = None
     try:
         node = SceneParserNode()
+        if node.parameters.settings.autostart:
+            if node.trigger_configure() != TransitionCallbackReturn.SUCCESS:
+                raise SceneParsingError(node.fault)
+            node.trigger_activate()
         rclpy.spin(node)
     except (KeyboardInterrupt, ExternalShutdownException):
         pass
-    except SceneParsingError as error:
-        sys.exit(f"error: {error}")
-    except Exception:
+    except Exception as error:
         if rclpy.ok():  # otherwise a signal shut the context down in the middle of a call
-            raise
+            if not isinstance(error, SceneParsingError):
+                raise
+            sys.exit(f"error: {error}")
     finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # a terminal and `ros2 launch` each send one
         if node is not None:
             node.destroy_node()
         rclpy.try_shutdown()

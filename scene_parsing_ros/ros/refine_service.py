@@ -12,7 +12,6 @@ from std_msgs.msg import Header
 
 import scene_parsing_ros.msg as msg
 import scene_parsing_ros.srv as srv
-from scene_parsing_ros.commonsense.knowledge import Knowledge
 from scene_parsing_ros.commonsense.refiner import Refiner
 from scene_parsing_ros.commonsense.requests import answer_request, check_counts
 from scene_parsing_ros.errors import SceneParsingError, first_line
@@ -23,9 +22,10 @@ from scene_parsing_ros.ros.messages import cuboid_array, cuboids_of, plane_array
 class RefineService:
     """It has its own Bullet world and thread, so images go on being parsed while it works."""
 
-    def __init__(self, node: Node, knowledge: Knowledge) -> None:
+    def __init__(self, node: Node) -> None:
         self.latest: tuple[Header, Scene] | None = None
-        self._node, self._refiner, self._logger = node, Refiner(knowledge), node.get_logger()
+        self.refiner: Refiner | None = None
+        self._node, self._logger = node, node.get_logger()
         self._thread = ThreadPoolExecutor(1, "refine")
         node.create_service(srv.RefineScene, "~/refine", self._serve, callback_group=MutuallyExclusiveCallbackGroup())
 
@@ -54,8 +54,10 @@ class RefineService:
         return response
 
     def _answer(self, request: Any) -> Any:
+        if (refiner := self.refiner) is None:
+            raise SceneParsingError("The node is unconfigured. Configure it first.")
         header, cuboids, planes, scale_source = self._own_scene() if request.use_latest else _callers_scene(request)
-        answer = answer_request(self._refiner, cuboids, planes, request.iterations, own=request.use_latest)
+        answer = answer_request(refiner, cuboids, planes, request.iterations, own=request.use_latest)
         refined = answer.refined
         unstable = [cuboid.id or f"cuboids[{i}]" for i, cuboid in enumerate(refined.cuboids) if not cuboid.stable]
         return srv.RefineScene.Response(

@@ -56,12 +56,6 @@ def test_other_bags_name_the_cause(data, bag, cause):
         frames(data / "bags" / bag, Lens())
 
 
-def test_a_bag_cut_short_says_how_to_repair_it(data, tmp_path):
-    (tmp_path / "a.mcap").write_bytes((data / "bags/living_room/living_room.mcap").read_bytes()[:3_000_000])
-    with pytest.raises(SceneParsingError, match="mcap recover"):
-        frames(tmp_path / "a.mcap")
-
-
 def test_an_rgbd_drivers_topics_are_told_apart():
     types = {
         "/tf_static": "tf2_msgs/msg/TFMessage",

@@ -109,17 +109,50 @@ def test_gravity_is_interpolated_and_the_height_comes_from_the_floor_frame():
     assert frame.up == pytest.approx([0, -np.cos(0.1), -np.sin(0.1)])
 
 
-@pytest.mark.parametrize("pitch", [0, 0.5, 1.0])
+@pytest.mark.parametrize("pitch", [-0.3, 0, 0.5])
 def test_an_x_forward_frame_is_noticed_and_can_be_overridden(pitch):
     tree = [
         ("tf_static", tf("odom", "camera", turn=Rotation.from_euler("y", pitch))),
         ("tf_static", tf("camera", "eye", turn=LEVEL)),
     ]
+    true_up = pytest.approx([0, -np.cos(pitch), -np.sin(pitch)])
     frame, [note] = paired(*tree).frame(image(ORANGE))
-    assert frame.up is None
+    assert (frame.x_forward, frame.up) == (True, true_up)
     assert "optical_frame" in note
-    frame, _ = paired(*tree, optical_frame="eye").frame(image(ORANGE))
-    assert (frame.frame_id, frame.up) == ("eye", pytest.approx([0, -np.cos(pitch), -np.sin(pitch)]))
+    named, notes = paired(*tree, optical_frame="eye").frame(image(ORANGE))
+    assert (named.frame_id, named.x_forward, named.up, notes) == ("eye", False, true_up, [])
+    assert frame.fixed_from_camera == pytest.approx(named.fixed_from_camera)
+    assert paired(*tree, camera_axes="x_forward").frame(image(ORANGE))[1] == []
+    assert not paired(*tree, camera_axes="optical").frame(image(ORANGE))[0].x_forward
+
+
+def test_a_camera_that_really_looks_at_the_ceiling_is_believed_and_asked_only_at_first():
+    asked = []
+    pairing = Pairing(Settings(), estimate_up=lambda frame: asked.append(frame) or np.array([0, -0.5, 0.87]))
+    pairing.add("camera_info", info(CAMERA))
+    pairing.add("tf_static", tf("odom", "camera"))
+    assert not any(pairing.frame(image(ORANGE))[0].x_forward for _ in range(10))
+    assert len(asked) == 3
+
+
+@pytest.mark.parametrize(
+    ("topic", "kind", "focal"),
+    [
+        ("/left/image_raw", "auto", CAMERA.fx),
+        ("/direct/image", "auto", CAMERA.fx),
+        ("/left/image_rect_color", "auto", 40),
+        ("/zed/rect/image/compressed", "auto", 40),
+        ("/left/image", "rectified", 40),
+        ("/left/image_rect", "raw", CAMERA.fx),
+    ],
+)
+def test_rectified_images_use_p_and_are_not_undistorted_again(topic, kind, focal):
+    message, pixels = info(CAMERA), np.random.default_rng(0).integers(0, 255, ORANGE.shape, np.uint8)
+    message.d[0], message.p = -0.3, np.array([40, 0, 32, 0, 0, 40, 24, 0, 0, 0, 1, 0.0])
+    pairing = Pairing(Settings(image_kind=kind), topics=(topic, ""))
+    pairing.add("camera_info", message)
+    frame, _ = pairing.frame(image(pixels))
+    assert (frame.camera.fx, (frame.image == pixels).all()) == (focal, focal == 40)
 
 
 def test_a_jump_back_in_time_clears_moving_links_and_keeps_static_ones():

@@ -1,6 +1,8 @@
 """A real bag's own bytes, played to the installed node."""
 
 import itertools
+import signal
+import subprocess
 
 import pytest
 from rosbags.highlevel import AnyReader
@@ -52,3 +54,34 @@ def test_the_node_gives_what_parse_gives_when_depth_and_tf_come_late(data, parse
             assert all(iou(a, b) > 0.99 for a, b in zip(cuboids_of(answers["cuboids"]), expected.cuboids, strict=True))
             found += len(expected.cuboids)
     assert found > 4
+
+
+def test_a_looping_bag_is_played_tracked_and_diagnosed(data, tmp_path):
+    """The player, the node and the doctor together."""
+    with running_node(["device:=cpu", "use_sim_time:=true"]) as node:
+        node.node.destroy_publisher(node.images)
+        node.node.destroy_publisher(node.infos)
+        node.listen("tracks", "tracked_planes")
+        arguments = [data / "bags/living_room", "--passes=0", "--start-offset=9", "--rate=0.7", "--ros-args", "-r"]
+        with subprocess.Popen(["bag_player", *arguments, f"__ns:={node.node.get_namespace()}"]) as player:
+            try:
+                tracks = node.received["tracks"]
+
+                def jumps():
+                    return [
+                        i for i in range(1, len(tracks)) if tracks[i].header.stamp.sec < tracks[i - 1].header.stamp.sec
+                    ]
+
+                assert node.spin_until(lambda: jumps() and tracks[-1].cuboids)
+                report = subprocess.run(["scene-parsing", "doctor", "--seconds", "3"], capture_output=True, text=True)
+            finally:
+                player.send_signal(signal.SIGINT)
+    before, after = tracks[jumps()[0] - 1], tracks[jumps()[0]]
+    assert (before.header.frame_id, bool(before.cuboids), after.cuboids) == ("odom", True, [])
+    assert {c.id for c in before.cuboids}.isdisjoint(c.id for c in tracks[-1].cuboids)
+    assert all(cuboid.rotation[2, 2] == pytest.approx(1) for cuboid in cuboids_of(before))
+    assert {"floor", "wall"} <= {plane.label for message in node.received["tracked_planes"] for plane in message.planes}
+    assert report.returncode == 0, report.stdout + report.stderr
+    assert all(
+        words in report.stdout for words in ("/image/compressed", "Depth covers", "tracked", "scene_parser says")
+    )

@@ -1,0 +1,1 @@
+"""What `scene-parsing doctor` looks at."""
