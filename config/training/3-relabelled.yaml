@@ -6,7 +6,7 @@ datasets:
 initial_weights: $WORK/2-mixed.safetensors
 relabel_with: $WORK/2-mixed.safetensors
 calibration: $SCENE_PARSING_DATA/nyu/val.json
-steps: 12000
+steps: 9000
 learning_rate: 1.2e-3
 weight_decay: 0.2
 seed: 1

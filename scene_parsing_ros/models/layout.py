@@ -63,7 +63,7 @@ class LayoutLstm(nn.Module):
         glimpse, unclaimed, steps = scene.new_zeros(len(scene), KEY + 1), torch.ones_like(likelihoods[0]), []
         for step, likelihood in enumerate(likelihoods):
             remaining = (likelihood * unclaimed).clamp(min=1e-4)
-            left_over, _, _ = _pool(values, remaining)
+            left_over, _, _ = _pool(values.detach(), remaining)
             state = self.lstm(torch.cat([scene, glimpse, left_over], -1), state)
             query, bias = self.query(state[0]).split([KEY, 1], -1)
             cell_logits = (query[:, None] @ keys.transpose(1, 2))[:, 0] + bias + remaining.log()

@@ -67,7 +67,7 @@ class MarkerPainter:
         corners = [xyz(Point, corner) for corner in cuboid.corners]
         edges = {"type": Marker.LINE_LIST, "points": [corners[i] for i in EDGES.flat], "scale": Vector3(x=LINE_WIDTH)}
         yield self._marker("edges", cuboid.id, warning_colour, 1.0, **edges)
-        # On lines of their own, because RViz 2 draws a space a metre wide.
+        # On lines of their own, because RViz 2 draws spaces far too wide.
         text = "\n".join(cuboid.label.split() + ([] if cuboid.stable else ["unstable"]))
         above = Pose(position=xyz(Point, cuboid.center + up * (cuboid.reach(up) + TEXT_HEIGHT)))
         label = {"type": Marker.TEXT_VIEW_FACING, "text": text, "pose": above, "scale": Vector3(z=TEXT_HEIGHT)}

@@ -1,8 +1,10 @@
 """`bag_player`: one camera of a ROS 1 or ROS 2 bag, played on the topics that `scene_parser` listens to."""
 
 import itertools
+import signal
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -90,7 +92,7 @@ def play(
     passes: Annotated[int, typer.Option(min=0, help="How often to play it; 0 for ever.")] = 1,
 ) -> None:
     """Play a bag's camera, depth and TF, with /clock."""
-    with open_recording(bag) as recording:
+    with suppress(KeyboardInterrupt), open_recording(bag) as recording:
         player = Player(rclpy.create_node("bag_player"), recording, topic or None)
         player.wait_for_listener()
         for _ in range(passes) if passes else itertools.count():
@@ -100,7 +102,14 @@ def play(
             raise SceneParsingError(f"Only a part was played: {recording.damage[0]}.")
 
 
+def _interrupt_once(*_: object) -> None:
+    """A terminal and `ros2 launch` each send a signal."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
 def main() -> None:
+    signal.signal(signal.SIGINT, _interrupt_once)
     rclpy.init(signal_handler_options=rclpy.SignalHandlerOptions.NO)
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.command()(play)
