@@ -14,6 +14,7 @@ rosidl_generate_interfaces(${PROJECT_NAME}
   msg/Plane.msg
   msg/PlaneArray.msg
   msg/Relation.msg
+  srv/Finetune.srv
   srv/RefineScene.srv
   DEPENDENCIES geometry_msgs shape_msgs std_msgs
 )

@@ -14,7 +14,10 @@ setup(
     license="Apache-2.0",
     python_requires=">=3.10",
     packages=find_packages(include=[NAME, f"{NAME}.*"]),
-    package_data={"": ["py.typed", "*.yaml", "*.safetensors", "*.vert", "*.frag", "*.json", "*.jpg", "*.md"]},
+    package_data={
+        "": ["py.typed", "*.yaml", "*.safetensors", "*.vert", "*.frag", "*.json", "*.jpg", "*.md"],
+        f"{NAME}.samples": ["*/*.json", "*/*/*.jpg", "*/*/*.png"],
+    },
     install_requires=[
         "huggingface-hub>=0.34",
         "lz4>=4",

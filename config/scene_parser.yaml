@@ -20,6 +20,7 @@
     calibration: ""              # a ROS or Kalibr file, in place of camera_info
     commonsense: ""              # a YAML file of further size priors and relations
     weights: ""                  # trained heads to use in place of the shipped ones
+    finetune_folder: ""          # where finetuned weights are kept; under ~/.ros/scene_parsing_ros if empty
     device: auto                 # auto, cpu or cuda
 
     autostart: true              # false under a lifecycle manager

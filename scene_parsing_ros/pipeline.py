@@ -8,14 +8,14 @@ import torch
 from scene_parsing_ros.commonsense.evidence import MONOCULAR, WITH_DEPTH, Evidence
 from scene_parsing_ros.commonsense.knowledge import load_knowledge
 from scene_parsing_ros.commonsense.refiner import Refiner
-from scene_parsing_ros.geometry import CONFIDENT, Array, Cuboid, Frame, Scene, camera_from_level, unit
+from scene_parsing_ros.geometry import CONFIDENT, Array, Cuboid, Frame, Scene, unit
 from scene_parsing_ros.geometry.scene import ScaleSource
 from scene_parsing_ros.geometry.upright import turned_upright
 from scene_parsing_ros.models.backbone import Backbone
-from scene_parsing_ros.models.decode_cuboids import decode_cuboids, outermost_points
-from scene_parsing_ros.models.decode_planes import decode_planes
+from scene_parsing_ros.models.decode_cuboids import outermost_points
+from scene_parsing_ros.models.decode_scene import decode_scene
 from scene_parsing_ros.models.devices import choose_device
-from scene_parsing_ros.models.heads import Prediction
+from scene_parsing_ros.models.heads import Heads, Prediction
 from scene_parsing_ros.models.observation import Observation
 from scene_parsing_ros.models.weights import load_heads
 from scene_parsing_ros.settings import Settings
@@ -39,21 +39,22 @@ class SceneParser:
     def parse(self, frame: Frame) -> Scene:
         return self.finish(self.propose(frame))
 
+    def swap(self, heads: Heads) -> None:
+        """From any thread: the next frame uses these heads, which must have the same classes."""
+        self.heads = heads.to(self.device)
+
     def propose(self, frame: Frame) -> Proposal:
         """The networks' cuboids and planes, with no physics or prior applied."""
-        given = self._permitted(frame)
+        given = permitted(frame, self.settings)
         frame, given_from_turned = turned_upright(given)
         prediction = self.predict(frame)
-        up = unit(prediction.geometry.up[0].cpu().numpy())
-        rotation = camera_from_level(up)
-        planes = decode_planes(prediction, self.heads.layout.step_classes, rotation, frame.camera_height)
         # Confident cuboids always take part, so that a higher cut hides some and moves none.
-        found = decode_cuboids(prediction.detections, self.heads.labels, min(self.settings.min_score, CONFIDENT))
+        raw = decode_scene(prediction, self.heads, frame.camera_height, min(self.settings.min_score, CONFIDENT))
         scene = Scene(
             camera=given.camera,
-            up=up,
-            cuboids=tuple(found.values()),
-            planes=tuple(plane.transformed(rotation) for plane in planes),
+            up=raw.up,
+            cuboids=tuple(raw.cuboids.values()),
+            planes=raw.planes,
             scale_source=_scale_source(frame, prediction),
             id=frame.id,
             source=frame.source,
@@ -61,7 +62,7 @@ class SceneParser:
             frame_id=frame.frame_id,
             calibration=frame.calibration,
         )
-        evidence = _evidence(frame, prediction, found)
+        evidence = _evidence(frame, prediction, raw.cuboids)
         points = {id_: seen @ given_from_turned.T for id_, seen in evidence.points.items()}
         return Proposal(scene.turned(given_from_turned), replace(evidence, points=points))
 
@@ -88,9 +89,11 @@ class SceneParser:
         """From the image alone."""
         return unit(self.predict(Frame(frame.image, frame.camera)).geometry.up[0].cpu().numpy())
 
-    def _permitted(self, frame: Frame) -> Frame:
-        frame = frame if self.settings.depth else replace(frame, depth=None)
-        return frame if self.settings.pose else replace(frame, up=None, camera_height=None)
+
+def permitted(frame: Frame, settings: Settings) -> Frame:
+    """Without the depth or pose that the settings rule out."""
+    frame = frame if settings.depth else replace(frame, depth=None)
+    return frame if settings.pose else replace(frame, up=None, camera_height=None)
 
 
 def _scale_source(frame: Frame, prediction: Prediction) -> ScaleSource:

@@ -1,4 +1,5 @@
 import os
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -9,8 +10,10 @@ from scene_parsing_ros.io.omni3d import Dataset
 from scene_parsing_ros.physics.world import World
 from scene_parsing_ros.settings import Settings
 
+ROS_HOME = tempfile.TemporaryDirectory()  # so that no test meets, or leaves, a real node's finetuned weights
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
+os.environ["ROS_HOME"] = ROS_HOME.name
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from scene_parsing_ros.cli import demo, doctor, download, parse, render, train
+from scene_parsing_ros.cli import demo, doctor, download, finetune, parse, render, train
 from scene_parsing_ros.errors import SceneParsingError
 
 app = typer.Typer(
@@ -14,7 +14,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (parse.parse, demo.demo, train.train, render.render, doctor.doctor, download.download):
+for command in (
+    parse.parse,
+    finetune.finetune,
+    demo.demo,
+    train.train,
+    render.render,
+    doctor.doctor,
+    download.download,
+):
     app.command()(command)
 
 

@@ -4,9 +4,9 @@ import itertools
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from scene_parsing_ros.geometry.arrays import Array, Mask
+from scene_parsing_ros.geometry.transforms import quaternion_of
 
 CORNER_SIGNS = np.array(list(itertools.product((-1, 1), repeat=3)))
 EDGES = np.array([(a, b) for a, b in itertools.combinations(range(8), 2) if (a ^ b).bit_count() == 1])
@@ -32,7 +32,7 @@ class Cuboid:
     @property
     def orientation(self) -> Array:
         """The rotation as a quaternion: x, y, z, w."""
-        return Rotation.from_matrix(self.rotation).as_quat()
+        return quaternion_of(self.rotation)
 
     @property
     def volume(self) -> float:

@@ -41,6 +41,10 @@ class Plane:
         """About the origin."""
         return replace(self, offset=self.offset * factor, polygon=self.polygon * factor)
 
+    def set_back(self, distance: float) -> "Plane":
+        """Moved away from free space."""
+        return replace(self, offset=self.offset + distance, polygon=self.polygon - distance * self.normal)
+
     def transformed(self, rotation: Array, translation: Array | float = 0.0) -> "Plane":
         """The same plane in the frame where a point p becomes `rotation @ p + translation`."""
         normal = rotation @ self.normal

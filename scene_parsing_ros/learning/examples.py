@@ -29,10 +29,13 @@ class CachedBackbone(Backbone):
     def __call__(self, image: Pixels) -> Tensor:
         return _read_features(self.stored(image)).float()
 
+    def unstored(self, image: Pixels) -> Tensor:
+        return super().__call__(image)
+
     def stored(self, image: Pixels) -> str:
         name = digest(hashlib.sha256(image.tobytes()).digest(), image.shape, LAYERS, TOKENS)
         if not _features_path(name).exists():
-            tokens = super().__call__(image).permute(0, 2, 3, 1).to("cpu", torch.bfloat16).contiguous()
+            tokens = self.unstored(image).permute(0, 2, 3, 1).to("cpu", torch.bfloat16).contiguous()
             with replacing(_features_path(name)) as scratch:
                 save_file({"tokens": tokens}, scratch)
         return name
@@ -68,11 +71,17 @@ class Example:
 
 
 def cache_examples(
-    dataset: Dataset, views: int, backbone: CachedBackbone, labels: Sequence[str], surface_labels: Sequence[str]
+    dataset: Dataset,
+    views: int,
+    backbone: CachedBackbone,
+    labels: Sequence[str],
+    surface_labels: Sequence[str],
+    *,
+    quiet: bool = False,
 ) -> list[Example]:
     """`views` examples for each frame. Those that an earlier run finished are kept."""
     folder, examples = cache_folder("targets"), []
-    for index in tqdm(range(len(dataset)), f"Features of {dataset.info.get('name', dataset.path.name)}"):
+    for index in tqdm(range(len(dataset)), f"Features of {dataset.info.get('name', dataset.path.name)}", disable=quiet):
         key = digest(TARGETS_VERSION, dataset.fingerprint(index), labels, surface_labels)
         of_frame = [Example(folder / f"{key}-{number}.safetensors") for number in range(views)]
         missing = [number for number, example in enumerate(of_frame) if not example.is_cached()]

@@ -25,6 +25,7 @@ Losses = dict[str, Tensor]
 
 WEIGHTS = {"depth": 6.0, "depth_shape": 6.0, "normals": 2.0, "up": 6.0, "height": 2.0, "plane_cells": 5.0}
 WEIGHTS |= {"size": 1.5, "translation": 1.5, "rotation": 0.5, "uncertainty": 0.1, "plane_offset": 0.3}
+WEIGHTS |= {"plane_shift": 30.0}  # what keeps physics from pushing walls out of the way
 IGNORED_OVERLAP = 0.3
 PRIMITIVES_PER_IMAGE = 10
 INSIDE_MARGIN = 0.04
@@ -100,6 +101,7 @@ def layout_losses(layout: Layout, batch: Batch) -> Losses:
         "plane_existence": _mean(existence, exists != UNKNOWN),
         "plane_normal": _mean((layout.normals - normals).norm(dim=-1), normals.any(-1)),
         "plane_offset": _mean((layout.offsets - offsets).abs(), offsets > 0),
+        "plane_shift": layout.shifts.square().mean(),
         "plane_cells": _mean(claims.mean((2, 3)), (exists != UNKNOWN) & has_cells),
     }
 

@@ -36,6 +36,8 @@ class Recipe(Strict):
     labels: tuple[str, ...] = Field(default=INDOOR_LABELS, min_length=1)
     initial_weights: Path | None = None
     relabel_with: Path | None = None
+    physics: bool = False
+    unlabelled: tuple[Path, ...] = ()
     steps: int = Field(default=3000, ge=1)
     batch_size: int = Field(default=8, ge=1)
     learning_rate: float = Field(default=1.5e-3, gt=0)
@@ -55,6 +57,7 @@ def read_recipe(path: Path) -> Recipe:
     return recipe.model_copy(
         update={
             "datasets": tuple(source.model_copy(update={"path": located(source.path)}) for source in recipe.datasets),
+            "unlabelled": tuple(map(located, recipe.unlabelled)),
             "calibration": located(recipe.calibration),
             "relabel_with": located(recipe.relabel_with),
             "initial_weights": located(recipe.initial_weights),

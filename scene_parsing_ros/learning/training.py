@@ -1,42 +1,40 @@
-"""Supervised training of the heads on cached features."""
+"""Training of the heads from a recipe, on cached features."""
 
-import math
 import os
-import time
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
 from tqdm import tqdm
 
+from scene_parsing_ros.commonsense.knowledge import load_knowledge
 from scene_parsing_ros.errors import SceneParsingError
+from scene_parsing_ros.geometry import Frame
 from scene_parsing_ros.io.omni3d import Dataset
-from scene_parsing_ros.learning.batches import make_batch
 from scene_parsing_ros.learning.calibration import calibrate
-from scene_parsing_ros.learning.checkpoints import restore_checkpoint, save_checkpoint
-from scene_parsing_ros.learning.examples import CachedBackbone, Example, cache_examples
+from scene_parsing_ros.learning.examples import CachedBackbone, cache_examples
 from scene_parsing_ros.learning.labelling import labelled
-from scene_parsing_ros.learning.losses import supervised_losses, total
-from scene_parsing_ros.learning.ranks import average_gradients, first_rank_first, process_group, rank
+from scene_parsing_ros.learning.optimiser import Schedule, optimise
+from scene_parsing_ros.learning.ranks import first_rank_first, process_group, rank
 from scene_parsing_ros.learning.recipe import Recipe
 from scene_parsing_ros.learning.relabelling import Relabeller
-from scene_parsing_ros.models.devices import choose_device, reduced_precision
-from scene_parsing_ros.models.heads import Heads
+from scene_parsing_ros.learning.stability_loss import StabilityLoss
+from scene_parsing_ros.learning.stages import Stages
+from scene_parsing_ros.models.devices import choose_device
+from scene_parsing_ros.models.heads import Heads, Percept
 from scene_parsing_ros.models.layout import STEP_LABELS
-from scene_parsing_ros.models.weights import SHIPPED, checksum_of, load_heads, save_heads
+from scene_parsing_ros.models.observation import Observation
+from scene_parsing_ros.models.weights import check_writable, checksum_of, load_heads, save_heads
 from scene_parsing_ros.storage import cache_folder, digest
 
-WARM_UP_SHARE = 0.03
-MAX_GRADIENT_NORM = 3.0
-CHECKPOINT_SECONDS = 30.0
 UNLABELLED = "void"
 
 
 def train_and_save(recipe: Recipe, output: Path, device_name: str) -> None:
-    if output.resolve() == SHIPPED.resolve() or output.is_dir() or output.suffix != ".safetensors":
-        raise SceneParsingError(f"Cannot write the weights to {output}. Give a new name that ends in .safetensors.")
-    output.parent.mkdir(parents=True, exist_ok=True)
+    check_writable(output)
     held_out = recipe.calibration and Dataset(recipe.calibration)
     device = choose_device(device_name)
     with process_group(device):
@@ -65,7 +63,16 @@ def train(recipe: Recipe, backbone: CachedBackbone, device: torch.device) -> Hea
         if not pool:
             raise SceneParsingError(f"{source.path} has no images. Give a dataset that has some.")
     key = digest(recipe.model_dump(exclude={"calibration"}), pools, checksum_of(heads), os.environ.get("WORLD_SIZE"))
-    optimise(heads, pools, recipe, cache_folder("checkpoints") / f"{key}.safetensors", device)
+    unlabelled = [frame for path in recipe.unlabelled for frame in _unlabelled(path, heads, backbone, device)]
+    shares, stability = [source.share for source in recipe.datasets], StabilityLoss(load_knowledge())
+    stages = Stages(heads, device, pools, shares, recipe.batch_size, stability, recipe.physics, unlabelled)
+    schedule = Schedule(recipe.steps, recipe.learning_rate, recipe.weight_decay, recipe.seed)
+    losses: deque[float] = deque(maxlen=100)
+    with tqdm(desc="Training", total=recipe.steps, mininterval=1, disable=rank() > 0) as progress:
+        for done, loss in optimise(heads, stages, schedule, cache_folder("checkpoints") / f"{key}.safetensors"):
+            losses.append(loss)
+            progress.set_postfix(loss=f"{np.mean(losses):.2f}", refresh=False)
+            progress.update(done - progress.n)
     return heads.eval()
 
 
@@ -79,41 +86,16 @@ def _initial_heads(recipe: Recipe, datasets: Sequence[Dataset]) -> Heads:
     return heads
 
 
-def optimise(
-    heads: Heads, pools: Sequence[Sequence[Example]], recipe: Recipe, checkpoint: Path, device: torch.device
-) -> None:
-    """AdamW with a cosine schedule. Each step has its own seed, so a resumed run equals an unbroken one."""
-    matrices = [parameter for parameter in heads.parameters() if parameter.ndim > 1]
-    vectors = [parameter for parameter in heads.parameters() if parameter.ndim <= 1]
-    groups = [{"params": matrices, "weight_decay": recipe.weight_decay}, {"params": vectors, "weight_decay": 0.0}]
-    optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
-    done = restore_checkpoint(checkpoint, heads.train(), optimizer)
-    shares = np.array([source.share for source in recipe.datasets])
-    saved_at, running_loss = time.monotonic(), 0.0
-    progress = tqdm(
-        range(done, recipe.steps), "Training", recipe.steps, initial=done, mininterval=1, disable=rank() > 0
-    )
-    for step in progress:
-        random = np.random.default_rng([recipe.seed, step, rank()])
-        torch.manual_seed(random.integers(2**31))
-        chosen = [pools[index] for index in random.choice(len(pools), recipe.batch_size, p=shares / shares.sum())]
-        with reduced_precision(device):
-            batch = make_batch([pool[int(random.integers(len(pool)))] for pool in chosen], random, device)
-            loss = total(supervised_losses(heads, batch))
-        optimizer.zero_grad()
-        loss.backward()
-        average_gradients(heads)
-        if not torch.nn.utils.clip_grad_norm_(heads.parameters(), MAX_GRADIENT_NORM, foreach=True).isfinite():
-            raise SceneParsingError(f"Training diverged at step {step}. Check the labels, or lower learning_rate.")
-        for group in optimizer.param_groups:
-            group["lr"] = recipe.learning_rate * _schedule((step + 1) / (recipe.steps + 1))
-        optimizer.step()
-        running_loss += (loss.item() - running_loss) / min(step - done + 1, 100)
-        progress.set_postfix(loss=f"{running_loss:.2f}", refresh=False)
-        if rank() == 0 and (time.monotonic() - saved_at > CHECKPOINT_SECONDS or step + 1 == recipe.steps):
-            save_checkpoint(checkpoint, step + 1, heads, optimizer)
-            saved_at = time.monotonic()
+def _unlabelled(
+    path: Path, heads: Heads, backbone: CachedBackbone, device: torch.device
+) -> list[Callable[[], Percept]]:
+    """A dataset's images and lenses. Its labels, depth and pose are left unread."""
 
+    def perceive(index: int) -> Percept:
+        frame = dataset.frame(index, with_depth=False)
+        return heads.perceive(Observation.of(Frame(frame.image, frame.camera), backbone(frame.image).to(device)))
 
-def _schedule(progress: float) -> float:
-    return min(progress / WARM_UP_SHARE, 1) * (1 + math.cos(math.pi * progress)) / 2
+    dataset = Dataset(path)
+    if not len(dataset):
+        raise SceneParsingError(f"{path} has no images. Give a dataset that has some.")
+    return [partial(perceive, index) for index in range(len(dataset))]

@@ -17,6 +17,7 @@ LOOSE_FIT = 2.5  # how many tolerances from the LSTM's wall its first cells may 
 LOWEST_CAMERA = 0.03
 NEAR_FLOOR = np.array([[0, -0.5, 0], [0, 0.5, 0], [1, -0.5, 0], [1, 0.5, 0]])
 UP = np.array([0.0, 0.0, 1.0])
+STEP_IDS = ("floor", "ceiling", *(f"wall_{number}" for number in range(MAX_WALLS)))
 
 
 def decode_planes(
@@ -33,7 +34,8 @@ def decode_planes(
     on_floor, on_ceiling, on_wall = (classes == index for index in step_classes[: FIRST_WALL + 1])
 
     height = camera_height or _fitted_offset(offsets[0], -cells[on_floor].best.points[:, 2])
-    levels = [(Plane("floor", UP, height, id="floor"), cells[on_floor])]
+    shifts = {id_: layout.shifts[0, step].item() for id_, step in movable_steps(prediction, camera_height).items()}
+    levels = [(Plane("floor", UP, max(height + shifts.get("floor", 0), LOWEST_CAMERA), id="floor"), cells[on_floor])]
     if on_ceiling.sum() >= MIN_CELLS:
         offset = _fitted_offset(offsets[1], cells[on_ceiling].best.points[:, 2])
         levels.append((Plane("ceiling", -UP, offset, id="ceiling", score=existence[1]), cells[on_ceiling]))
@@ -41,8 +43,10 @@ def decode_planes(
     steps = [step for step in range(FIRST_WALL, len(existence)) if existence[step] > MIN_WALL_EXISTENCE]
     claims = layout.cell_logits[0, steps].flatten(1).cpu().numpy()[:, on_wall]
     level_normals = unit(layout.normals[0].cpu().numpy() @ camera_from_level * (1, 1, 0))
-    seeds = [Plane("wall", level_normals[step], offsets[step], score=existence[step]) for step in steps]
-    walls = _fitted_walls(seeds, claims, cells[on_wall])
+    seeds = [
+        Plane("wall", level_normals[step], offsets[step], id=STEP_IDS[step], score=existence[step]) for step in steps
+    ]
+    walls = [wall.set_back(shifts.get(wall.id, 0.0)) for wall in _fitted_walls(seeds, claims, cells[on_wall])]
     walls = outline_walls(walls, [plane for plane, _ in levels], cells[on_wall], cells[on_floor | on_ceiling])
 
     feet = np.concatenate([NEAR_FLOOR, *(wall.polygon for wall in walls)])
@@ -50,6 +54,13 @@ def decode_planes(
         level_hull(plane, np.concatenate([feet, own.seen_on(plane) * (1 + CELL_MARGIN)])) for plane, own in levels
     ]
     return outlined + walls
+
+
+def movable_steps(prediction: Prediction, camera_height: float | None) -> dict[str, int]:
+    """By id, the planes that the LSTM may shift after they are fitted: those that nothing has measured."""
+    if prediction.geometry.measured.any():
+        return {}
+    return {id_: step for step, id_ in enumerate(STEP_IDS) if step >= FIRST_WALL or (step == 0 and not camera_height)}
 
 
 def _fitted_offset(predicted: float, distances: Array) -> float:
@@ -76,8 +87,9 @@ def _fitted_walls(seeds: list[Plane], claims: Array, cells: Cells) -> list[Plane
             own = cells[inliers].best
             wall, reach = fit_wall(own.points, own.normals), 1.0
         else:
-            walls.append(replace(wall, score=seeds[index].score))
+            walls.append(replace(wall, id=seeds[index].id, score=seeds[index].score))
             free &= _misfits(cells, [wall])[:, 0] > 1.5
     rest = cells[free]
     further = find_walls(rest.points, rest.normals, MIN_CELLS, MAX_WALLS + 1 - len(walls))
-    return walls + [replace(wall, score=MIN_WALL_EXISTENCE) for wall, _ in further]
+    numbered = enumerate(further, start=MAX_WALLS)
+    return walls + [replace(wall, id=f"wall_{number}", score=MIN_WALL_EXISTENCE) for number, (wall, _) in numbered]

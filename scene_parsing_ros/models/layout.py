@@ -24,6 +24,7 @@ class Layout:
     existence_logits: Tensor  # (B, steps)
     normals: Tensor  # (B, steps, 3)
     offsets: Tensor  # (B, steps)
+    shifts: Tensor  # (B, steps), how far to set each plane back once it is fitted to its cells
     cell_logits: Tensor  # (B, steps, H, W)
 
 
@@ -46,6 +47,8 @@ class LayoutLstm(nn.Module):
         self.lstm = nn.LSTMCell(HIDDEN + 2 * KEY + 2, HIDDEN)
         self.query = nn.Linear(HIDDEN, KEY + 1)
         self.output = nn.Sequential(nn.Linear(HIDDEN + KEY + 1, 96), nn.ReLU(), nn.Linear(96, 5))
+        self.setback = nn.Linear(HIDDEN + KEY + 1, 1, bias=False)  # zero until physics trains it
+        nn.init.zeros_(self.setback.weight)
 
     def forward(self, tokens: Tensor, geometry: Geometry) -> Layout:
         points, normals = geometry.points.flatten(1, 2), geometry.normals.flatten(1, 2)
@@ -70,10 +73,12 @@ class LayoutLstm(nn.Module):
             claimed = cell_logits.sigmoid()
             glimpse, point, normal = _pool(values, claimed**2 + 1e-8)
             unclaimed = unclaimed * (1 - claimed.detach())
-            existence, turn, shift = self.output(torch.cat([state[0], glimpse], -1)).split([1, 3, 1], -1)
+            summary = torch.cat([state[0], glimpse], -1)
+            existence, turn, correction = self.output(summary).split([1, 3, 1], -1)
             normal = functional.normalize((geometry.up if step == 0 else normal) + 0.1 * turn, dim=-1)
             offset = geometry.camera_height if step == 0 else -(normal * point).sum(-1)
-            steps.append((existence[:, 0], normal, offset + 0.1 * shift[:, 0], cell_logits.view_as(geometry.measured)))
+            offset, shift = offset + 0.1 * correction[:, 0], 0.1 * self.setback(summary)[:, 0]
+            steps.append((existence[:, 0], normal, offset, shift, cell_logits.view_as(geometry.measured)))
         return Layout(*(torch.stack(parts, 1) for parts in zip(*steps, strict=True)))
 
 

@@ -41,6 +41,10 @@ class Observation:
         )
         return cls(features, *(torch.tensor(part, dtype=torch.float32, device=features.device)[None] for part in known))
 
+    def one(self, index: int) -> "Observation":
+        """A batch of one of its images, in single precision."""
+        return Observation(*(part[index : index + 1].float() for part in vars(self).values()))
+
     @property
     def zoom(self) -> Tensor:
         """(B,) focal length over the reference. Things that look the same are this many times as far."""

@@ -48,9 +48,8 @@ class PrimRcnn(nn.Module):
         primitives: Primitives = self.branch(pyramid, regions, seen)
         return primitives
 
-    def forward(self, tokens: Tensor, geometry: Geometry) -> Detections:
-        pyramid = self.detector.pyramid(tokens)
-        regions, probabilities = self.detector.detect(pyramid)
+    def forward(self, pyramid: Pyramid, regions: Regions, probabilities: Tensor, geometry: Geometry) -> Detections:
+        """From what the detector found in one image."""
         primitives = self.primitives(pyramid, regions, geometry)
         relative_std = primitives.log_std - primitives.log_size.mean(1) - math.log(0.15)
         cues = torch.stack(

@@ -1,7 +1,5 @@
 """How wide each wall is: the run of bearings over which it explains more cells than it hides."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from scene_parsing_ros.geometry import Array, Plane
@@ -45,9 +43,9 @@ def outline_walls(walls: list[Plane], levels: list[Plane], wall_cells: Cells, le
 
     bottom = -levels[0].offset
     ordered, spans, tops = [], [], []
-    for number, (_, wall, seen) in enumerate(kept):
+    for _, wall, seen in kept:
         positions, margin = seen @ along(wall), CELL_MARGIN * np.linalg.norm(seen, axis=1).mean()
-        ordered.append(replace(wall, id=f"wall_{number}"))
+        ordered.append(wall)
         spans.append([positions.min() - margin, positions.max() + margin])
         tops.append(max(levels[1].offset if levels[1:] else bottom + LEAST_ROOM_HEIGHT, seen[:, 2].max() + margin))
     met = meet_at_corners(ordered, np.reshape(spans, (-1, 2)))

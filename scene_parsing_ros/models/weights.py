@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import os
+import tempfile
 from pathlib import Path
 
 import torch
@@ -26,11 +28,25 @@ def checksum_of(heads: Heads) -> str:
     return _checksum(*_stored_form(heads))
 
 
+def check_writable(path: Path) -> None:
+    """Before a long run: that `path` may be written, and has room."""
+    if path.resolve() == SHIPPED.resolve() or path.is_dir() or path.suffix != ".safetensors":
+        raise SceneParsingError(f"Cannot write the weights to {path}. Give a new name that ends in .safetensors.")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=path.parent) as probe:
+            probe.write(bytes(SHIPPED.stat().st_size))
+    except OSError as error:
+        raise SceneParsingError(f"Cannot write the weights to {path} ({error.strerror}). Check the disk.") from error
+
+
 def save_heads(heads: Heads, path: Path) -> None:
     tensors, classes = _stored_form(heads)
     metadata = {"format_version": FORMAT_VERSION, "model": MODEL, "classes": classes, "sha256": checksum_of(heads)}
-    with replacing(path) as scratch:
-        scratch.write_bytes(save(tensors, metadata))
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        file.write(save(tensors, metadata))
+        file.flush()
+        os.fsync(file.fileno())  # a robot's power may go at any moment
 
 
 def load_heads(path: Path | None = None) -> Heads:

@@ -14,9 +14,9 @@ from scene_parsing_ros.physics.world import STEPS_PER_SECOND, World
 MAX_SHIFT = 0.05
 MAX_TURN = math.radians(5)
 STEPS_PER_CHECK = 12
-GONE = 1.5  # times the limits above
-REST_SPEED = 0.01  # metres or radians a second
-STRIKING_SPEED = 0.5  # a box that has gone and moves slower than this is only coming to rest
+GONE = 1.3  # times the limits above
+REST_SPEED = 0.02  # metres or radians a second
+STRIKING_SPEED = 1.0  # a box that has gone and moves slower than this is only coming to rest
 
 
 @dataclass(frozen=True)

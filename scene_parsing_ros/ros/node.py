@@ -17,6 +17,7 @@ from scene_parsing_ros.errors import SceneParsingError, first_line
 from scene_parsing_ros.geometry import Frame, Scene
 from scene_parsing_ros.io.calibration import Lens
 from scene_parsing_ros.io.calibration_files import lens_of
+from scene_parsing_ros.ros.finetune_service import FinetuneService
 from scene_parsing_ros.ros.inputs import steady_timer
 from scene_parsing_ros.ros.outputs import Outputs, in_named_frame
 from scene_parsing_ros.ros.parameters import Parameters
@@ -40,6 +41,7 @@ class SceneParserNode(LifecycleNode):
         self._lens = Lens()
         self.parameters = Parameters(self, lambda: self._parser is not None)
         self._outputs, self._refine = Outputs(self), RefineService(self)
+        self._finetune = FinetuneService(self)
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
         steady_timer(self, DIAGNOSTIC_SECONDS, self._diagnose)
         self._service_change_state.callback = _refusing_invalid_transitions(self._service_change_state.callback)
@@ -49,11 +51,12 @@ class SceneParserNode(LifecycleNode):
             self._lens = lens_of(self.parameters.settings)
             from scene_parsing_ros.pipeline import SceneParser  # seconds of torch, which a wrong parameter is spared
 
-            self._parser = SceneParser(self.parameters.settings)
+            parser = SceneParser(self.parameters.settings)
+            self._finetune.attach(parser, self.parameters.settings)
         except Exception as error:  # rclpy would swallow it
             self.fault = str(error) if isinstance(error, SceneParsingError) else traceback.format_exc()
             return TransitionCallbackReturn.FAILURE
-        self.fault, self._refine.refiner = "", Refiner(self._parser.refiner.knowledge)
+        self.fault, self._parser, self._refine.refiner = "", parser, Refiner(parser.refiner.knowledge)
         return TransitionCallbackReturn.SUCCESS
 
     def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
@@ -73,6 +76,7 @@ class SceneParserNode(LifecycleNode):
         return TransitionCallbackReturn.SUCCESS
 
     def on_cleanup(self, state: LifecycleState | None) -> TransitionCallbackReturn:
+        self._finetune.detach()
         self._parser = self._refine.refiner = None
         return TransitionCallbackReturn.SUCCESS
 
@@ -89,6 +93,7 @@ class SceneParserNode(LifecycleNode):
 
     def _on_scene(self, header: Header, frame: Frame, scene: Scene) -> None:
         self._refine.latest = header, in_named_frame(scene, frame)
+        self._finetune.offer(frame, scene)
 
     def _diagnose(self) -> None:
         if self._loop is not None:

@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
 from pydantic import Field
@@ -20,11 +21,12 @@ Reliability = Literal["auto", "reliable", "best_effort"]
 class NodeSettings(Settings):
     memory_seconds: float = Field(default=MEMORY_SECONDS, ge=0, le=1e6, description="Of what is out of view.")
     reliability: Reliability = Field(default="auto", description="Of the camera's topics; auto matches the publisher.")
+    finetune_folder: Path | None = Field(default=None, description="For finetuned weights; in ~/.ros if empty.")
     autostart: bool = Field(default=True, description="Configure and activate without a lifecycle manager.")
 
 
 NAMES = tuple(NodeSettings.model_fields)
-LOADED = ("weights", "device", "commonsense", "calibration")  # read once, when the node is configured
+LOADED = ("weights", "device", "commonsense", "calibration", "finetune_folder")  # read when it is configured
 MISSPELLING = 0.85  # likeness to one of our names; less alike, a parameter is taken to be meant for another node
 
 

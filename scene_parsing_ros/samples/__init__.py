@@ -9,6 +9,7 @@ from scene_parsing_ros.geometry import Frame, Scene
 from scene_parsing_ros.io.omni3d import Dataset
 
 DATASET = Path(__file__).with_name("dataset.json")
+PRACTICE, EXAM = (DATASET.parent / name / "dataset.json" for name in ("practice", "exam"))  # for finetuning
 
 
 def sample_frames() -> list[Frame]:

@@ -79,7 +79,7 @@ def _finished(path: Path, info: Record) -> tuple[list[Record], list[tuple[TrueOb
     return dataset.images, [dataset.objects(index) for index in range(len(dataset))]
 
 
-def write_frame(folder: Path, number: int, frame: Frame, truth: Truth) -> Record:
+def write_frame(folder: Path, number: int, frame: Frame, truth: Truth, depth_stride: int = DEPTH_STRIDE) -> Record:
     """Save a rendered frame's images, and return its entry in the dataset."""
     assert frame.depth is not None and frame.up is not None and truth.classes is not None
     paths = {
@@ -87,7 +87,7 @@ def write_frame(folder: Path, number: int, frame: Frame, truth: Truth) -> Record
         "depth_path": f"depth/{number:06}.png",
         "label_path": f"labels/{number:06}.png",
     }
-    millimetres = (1000 * frame.depth[::DEPTH_STRIDE, ::DEPTH_STRIDE]).round().astype(np.uint16)
+    millimetres = (1000 * frame.depth[::depth_stride, ::depth_stride]).round().astype(np.uint16)
     for path, image in zip(paths.values(), (frame.image, millimetres, truth.classes), strict=True):
         write_image(folder / path, image)
     return {
@@ -96,7 +96,7 @@ def write_frame(folder: Path, number: int, frame: Frame, truth: Truth) -> Record
         "height": frame.camera.height,
         "K": frame.camera.matrix.round(4).tolist(),
         **paths,
-        "depth_stride": DEPTH_STRIDE,
+        "depth_stride": depth_stride,
         "up": frame.up.round(6).tolist(),
         "camera_height": frame.camera_height,
         "planes": [plane_record(plane) for plane in truth.planes or ()],

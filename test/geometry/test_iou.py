@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from builders import box, cuboids, rotations, vectors
 from hypothesis import given
+from scipy.spatial.transform import Rotation
 
 from scene_parsing_ros.geometry import iou
 from scene_parsing_ros.geometry.iou import shared_volume
@@ -37,3 +38,9 @@ def test_symmetric_and_unchanged_by_rigid_motion(first, second, rotation, shift)
 def test_agrees_with_counting_points(first, second):
     points = first.center + (np.random.default_rng(0).uniform(-0.5, 0.5, (20000, 3)) * first.size) @ first.rotation.T
     assert shared_volume(first, second) / first.volume == pytest.approx(second.contains(points).mean(), abs=0.015)
+
+
+@given(cuboids)
+def test_the_orientation_is_the_rotation(cuboid):
+    assert Rotation.from_quat(cuboid.orientation).as_matrix() == pytest.approx(cuboid.rotation, abs=1e-9)
+    assert np.linalg.norm(cuboid.orientation) == pytest.approx(1)

@@ -10,15 +10,15 @@ import pytest
 import torch
 
 from scene_parsing_ros.geometry import yaw_rotation
-from scene_parsing_ros.learning import training
+from scene_parsing_ros.learning import optimiser, stages, training
 from scene_parsing_ros.learning.batches import Batch, make_batch
 from scene_parsing_ros.learning.calibration import logistic_regression
 from scene_parsing_ros.learning.examples import CachedBackbone, cache_examples
 from scene_parsing_ros.learning.losses import primitive_losses, supervised_losses, total
-from scene_parsing_ros.learning.recipe import INDOOR_LABELS, Recipe, Source, read_recipe
+from scene_parsing_ros.learning.recipe import INDOOR_LABELS, read_recipe
 from scene_parsing_ros.models.heads import Heads
 from scene_parsing_ros.models.primitives import YAW_BINS, Primitives, decode_yaw
-from scene_parsing_ros.models.weights import checksum_of, load_heads
+from scene_parsing_ros.models.weights import SHIPPED, checksum_of, load_heads
 
 CPU = torch.device("cpu")
 SURFACES = (*INDOOR_LABELS, "floor", "ceiling", "wall")
@@ -55,25 +55,27 @@ def new_heads():
     return Heads(labels=INDOOR_LABELS, surface_labels=SURFACES)
 
 
-def test_training_lowers_the_loss_and_reaches_every_parameter(examples, tmp_path):
+def run(heads, examples, steps, checkpoint=None):
+    objective = stages.Stages(heads, CPU, [examples], [1], 2, None)
+    return list(optimiser.optimise(heads, objective, optimiser.Schedule(steps, 1.5e-3, 0.1), checkpoint))
+
+
+def test_training_lowers_the_loss_and_reaches_every_parameter_but_the_one_for_physics(examples):
     heads, batch = new_heads(), make_batch(examples[:4], np.random.default_rng(0), CPU)
     before = total(supervised_losses(heads, batch)).item()
-    recipe = Recipe(datasets=[Source(path="unused")], steps=30, batch_size=2)
-    training.optimise(heads, [examples[:4]], recipe, tmp_path / "c.safetensors", CPU)
+    run(heads, examples[:4], 30)
     heads.zero_grad()
     after = total(supervised_losses(heads, batch))
     after.backward()
     assert after < 0.8 * before
-    assert [name for name, p in heads.named_parameters() if p.grad is None or not p.grad.any()] == []
+    assert [name for name, p in heads.named_parameters() if p.grad is None or not p.grad.any()] == [
+        "layout.setback.weight"
+    ]
 
 
 def test_an_interrupted_run_ends_as_an_unbroken_one(examples, tmp_path, monkeypatch):
-    recipe, unbroken, resumed = (
-        Recipe(datasets=[Source(path="unused")], steps=4, batch_size=2),
-        new_heads(),
-        new_heads(),
-    )
-    training.optimise(unbroken, [examples], recipe, tmp_path / "a.safetensors", CPU)
+    unbroken, resumed = new_heads(), new_heads()
+    run(unbroken, examples, 4)
     batches = []
 
     def stop_at_the_third(*arguments):
@@ -82,11 +84,11 @@ def test_an_interrupted_run_ends_as_an_unbroken_one(examples, tmp_path, monkeypa
             raise KeyboardInterrupt
         return batches[-1]
 
-    monkeypatch.setattr(training, "CHECKPOINT_SECONDS", 0)
-    monkeypatch.setattr(training, "make_batch", stop_at_the_third)
+    monkeypatch.setattr(optimiser, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(stages, "make_batch", stop_at_the_third)
     with pytest.raises(KeyboardInterrupt):
-        training.optimise(new_heads(), [examples], recipe, tmp_path / "b.safetensors", CPU)
-    training.optimise(resumed, [examples], recipe, tmp_path / "b.safetensors", CPU)
+        run(new_heads(), examples, 4, tmp_path / "b.safetensors")
+    run(resumed, examples, 4, tmp_path / "b.safetensors")
     assert len(batches) == 5
     torch.testing.assert_close(resumed.state_dict(), unbroken.state_dict(), rtol=0, atol=1e-4)
 
@@ -96,6 +98,16 @@ def test_a_recipe_trains_its_own_classes_into_usable_weights(rooms, backbone, tm
     (tmp_path / "r.yaml").write_text(f"datasets: [{{path: {rooms.path}, views: 1}}]\nlabels: [chair, robot]\nsteps: 2")
     training.train_and_save(read_recipe(tmp_path / "r.yaml"), tmp_path / "w.safetensors", "cpu")
     assert load_heads(tmp_path / "w.safetensors").labels == ("chair", "robot")
+
+
+@pytest.mark.parametrize("stage", ["", "physics: true", "unlabelled: [{path}]"])
+def test_only_the_stages_with_physics_move_the_walls(rooms, backbone, tmp_path, stage):
+    recipe = (
+        f"datasets: [{{{{path: {{path}}, views: 1}}}}]\ninitial_weights: {SHIPPED}\nsteps: 4\nbatch_size: 4\n{stage}"
+    )
+    (tmp_path / "r.yaml").write_text(recipe.format(path=rooms.path))
+    heads = training.train(read_recipe(tmp_path / "r.yaml"), backbone, CPU)
+    assert heads.layout.setback.weight.any() == bool(stage)
 
 
 def test_an_unknown_camera_height_is_left_out(examples):

@@ -4,7 +4,9 @@ import itertools
 import signal
 import subprocess
 
+import numpy as np
 import pytest
+from messages import LEVEL, image, info, tf, write_bag
 from rosbags.highlevel import AnyReader
 
 pytest.importorskip("rclpy", reason="needs ROS 2: run `make test`")
@@ -18,6 +20,7 @@ from scene_parsing_ros.io.calibration import Lens
 from scene_parsing_ros.io.sources import read_frames
 from scene_parsing_ros.ros.driver import running_node
 from scene_parsing_ros.ros.messages import cuboids_of, planes_of
+from scene_parsing_ros.samples import sample_frames
 from scene_parsing_ros.settings import Settings
 
 TOPICS = {
@@ -85,3 +88,31 @@ def test_a_looping_bag_is_played_tracked_and_diagnosed(data, tmp_path):
     assert all(
         words in report.stdout for words in ("/image/compressed", "Depth covers", "tracked", "scene_parser says")
     )
+
+
+def test_static_tf_from_before_the_offset_is_used_beside_500_hz_of_odometry(tmp_path):
+    frame = sample_frames()[1]
+    rows = [
+        (1, "/tf_static", tf("base_footprint", "camera", 0, (0, 0, 1.4), LEVEL)),
+        (1, "/c/camera_info", info(frame.camera)),
+    ]
+    rows += [(seconds + 0.05, "/tf", tf("odom", "base_footprint", seconds)) for seconds in np.arange(4, 8, 0.002)]
+    rows += [(seconds, "/c/image", image(frame.image, seconds=seconds)) for seconds in np.arange(5, 7.5, 1 / 30)]
+    bag = write_bag(tmp_path / "a.bag", sorted(rows, key=lambda row: row[0]), "ros1")
+    with running_node(["device:=cpu"]) as node:
+        node.listen("tracks")
+        node.parse(frame)
+        node.node.destroy_publisher(node.images)
+        node.node.destroy_publisher(node.infos)
+        place = ["--ros-args", "-r", f"__ns:={node.node.get_namespace()}"]
+        with subprocess.Popen(["bag_player", bag, "--start-offset=3", *place]) as player:
+            assert node.spin_until(lambda: node.received["tracks"], 60)
+            assert node.refine(use_latest=True).success
+        assert node.spin_until(
+            lambda: (
+                node.received["tracks"][-1].header.stamp.nanosec > 4e8
+                and node.received["tracks"][-1].header.stamp.sec == 7
+            ),
+            20,
+        )
+    assert (player.returncode, node.received["tracks"][-1].scale_source) == (0, "mount")

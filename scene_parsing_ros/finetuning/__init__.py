@@ -1,0 +1,1 @@
+"""Finetuning on a robot's own frames, with stability as the only label."""

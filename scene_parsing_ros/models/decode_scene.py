@@ -1,0 +1,25 @@
+"""The networks' output as cuboids and planes."""
+
+from dataclasses import dataclass
+
+from scene_parsing_ros.geometry import Array, Cuboid, Plane, camera_from_level, unit
+from scene_parsing_ros.models.decode_cuboids import decode_cuboids
+from scene_parsing_ros.models.decode_planes import decode_planes
+from scene_parsing_ros.models.heads import Heads, Prediction
+
+
+@dataclass(frozen=True, eq=False)
+class RawScene:
+    """In the optical frame. `cuboids` go by their index among the detections."""
+
+    up: Array
+    cuboids: dict[int, Cuboid]
+    planes: tuple[Plane, ...]
+
+
+def decode_scene(prediction: Prediction, heads: Heads, camera_height: float | None, min_score: float) -> RawScene:
+    up = unit(prediction.geometry.up[0].cpu().numpy())
+    rotation = camera_from_level(up)
+    planes = decode_planes(prediction, heads.layout.step_classes, rotation, camera_height)
+    cuboids = decode_cuboids(prediction.detections, heads.labels, min_score)
+    return RawScene(up, cuboids, tuple(plane.transformed(rotation) for plane in planes))
