@@ -40,6 +40,6 @@ setup(
         "typer>=0.19",
         "zstandard>=0.22",
     ],
-    extras_require={"train": ["moderngl>=5.10", "timm>=1.0", "trimesh>=4.6"]},
+    extras_require={"train": ["matplotlib>=3.8", "moderngl>=5.10", "timm>=1.0", "trimesh>=4.6"]},
     entry_points={"console_scripts": [f"scene-parsing = {NAME}.cli.main:main"]},
 )

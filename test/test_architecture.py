@@ -8,7 +8,7 @@ import pytest
 PACKAGE = Path(__file__).parents[1] / "scene_parsing_ros"
 # Each part may import only those before it.
 LAYERS = "geometry errors storage typed_yaml settings physics commonsense io tracking evaluation drawing models"
-LAYERS += " pipeline samples checkup learning finetuning synthetic ros cli"
+LAYERS += " pipeline samples checkup learning finetuning synthetic experiments ros cli"
 
 
 def imports(path):

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from scene_parsing_ros.cli import demo, doctor, download, finetune, parse, render, train
+from scene_parsing_ros.cli import demo, doctor, download, experiments, finetune, parse, render, train
 from scene_parsing_ros.errors import SceneParsingError
 
 app = typer.Typer(
@@ -20,6 +20,7 @@ for command in (
     demo.demo,
     train.train,
     render.render,
+    experiments.experiments,
     doctor.doctor,
     download.download,
 ):

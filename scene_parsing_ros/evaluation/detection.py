@@ -92,6 +92,11 @@ class DetectionScores:
         return float(np.mean(list(self.average_precision[threshold].values())))
 
 
+def pooled_average_precision(frames: Sequence[Comparison], labels: Collection[str], threshold: float) -> float:
+    """As in Du et al.: `labels` count as one class."""
+    return Matches.joined([frame.match(labels, threshold) for frame in frames]).average_precision()
+
+
 def score_detections(frames: Sequence[Comparison]) -> DetectionScores:
     """Over the labels that have at least one scored object."""
     labels = sorted({true.cuboid.label for frame in frames for true in frame.objects if true.valid})

@@ -9,6 +9,7 @@ from scene_parsing_ros.geometry import Array, Frame, Plane, Truth
 
 LAYOUT_LABELS = ("floor", "ceiling", "wall")
 PIXEL_STEP = 8
+OFFSET_WEIGHT = 0.01  # per square metre; offsets only choose among parallel walls
 
 
 def depth_ratios(planes: Sequence[Plane], frame: Frame, truth: Truth) -> Array:
@@ -29,6 +30,20 @@ def depth_ratios(planes: Sequence[Plane], frame: Frame, truth: Truth) -> Array:
         hit = closer[shapely.contains_xy(outline, (rays[closer] * depth[closer, None]) @ plane.basis)]
         nearest[hit], right_label[hit] = depth[hit], names[hit] == plane.label
     return np.where(right_label, np.maximum(nearest / true_depth, true_depth / nearest), np.inf)
+
+
+def wall_errors(planes: Sequence[Plane], true_planes: Sequence[Plane]) -> list[tuple[float, float]]:
+    """For each wall, the squared errors of its normal and its offset against the true wall that is most like it."""
+    walls, true_walls = ([plane for plane in group if plane.label == "wall"] for group in (planes, true_planes))
+    return [
+        min((_squared_errors(wall, true) for true in true_walls), key=lambda pair: pair[0] + OFFSET_WEIGHT * pair[1])
+        for wall in walls
+        if true_walls
+    ]
+
+
+def _squared_errors(plane: Plane, true: Plane) -> tuple[float, float]:
+    return float(np.sum((plane.normal - true.normal) ** 2)), (plane.offset - true.offset) ** 2
 
 
 def layout_score(ratios: Sequence[Array], tolerance: float) -> float:

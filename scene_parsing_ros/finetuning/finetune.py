@@ -56,7 +56,7 @@ def finetune(
     device, knowledge = choose_device(settings.device), load_knowledge(settings.commonsense)
     original, current = load_heads(settings.weights).to(device), load_heads(weights).to(device)
     check_writable(output)
-    backbone, exam, seen = CachedBackbone(device), Dataset(EXAM), []
+    backbone, exam, seen = CachedBackbone(device, current.backbone), Dataset(EXAM), []
     for frame in [*frames, *(exam.frame(index, with_depth=False) for index in range(len(exam)))]:
         seen.append((frame, current.perceive(Observation.of(frame, backbone.unstored(frame.image).to(device)))))
         report(LOOKING_SHARE * len(seen) / (len(frames) + len(exam)))

@@ -1,8 +1,9 @@
 """Datasets in the Omni3D format, with our additions for depth, pose, pixel classes and planes."""
 
+import copy
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -34,6 +35,11 @@ class Dataset:
 
     def __len__(self) -> int:
         return len(self.images)
+
+    def subset(self, indices: Iterable[int]) -> "Dataset":
+        part = copy.copy(self)
+        part.images = [self.images[index] for index in indices]
+        return part
 
     @property
     def boxes_annotated(self) -> bool:

@@ -30,6 +30,10 @@ class Batch:
     def stacked(self, name: str) -> Tensor:
         return torch.stack([getattr(target, name) for target in self.targets])
 
+    def joined(self, name: str) -> Tensor:
+        """Of all images' objects."""
+        return torch.cat([getattr(target, name) for target in self.targets])
+
 
 def make_batch(examples: Sequence[Example], random: np.random.Generator, device: torch.device) -> Batch:
     targets, sensed = [], []

@@ -17,7 +17,7 @@ from scene_parsing_ros.geometry import Pixels
 from scene_parsing_ros.io.omni3d import Dataset
 from scene_parsing_ros.learning.targets import Targets
 from scene_parsing_ros.learning.views import view_of
-from scene_parsing_ros.models.backbone import LAYERS, TOKENS, Backbone
+from scene_parsing_ros.models.backbone import TOKENS, Backbone
 from scene_parsing_ros.storage import cache_folder, digest, replacing
 
 TARGETS_VERSION = 1  # part of the cache's key
@@ -33,7 +33,7 @@ class CachedBackbone(Backbone):
         return super().__call__(image)
 
     def stored(self, image: Pixels) -> str:
-        name = digest(hashlib.sha256(image.tobytes()).digest(), image.shape, LAYERS, TOKENS)
+        name = digest(hashlib.sha256(image.tobytes()).digest(), image.shape, self.name, TOKENS)
         if not _features_path(name).exists():
             tokens = self.unstored(image).permute(0, 2, 3, 1).to("cpu", torch.bfloat16).contiguous()
             with replacing(_features_path(name)) as scratch:
@@ -82,7 +82,7 @@ def cache_examples(
     """`views` examples for each frame. Those that an earlier run finished are kept."""
     folder, examples = cache_folder("targets"), []
     for index in tqdm(range(len(dataset)), f"Features of {dataset.info.get('name', dataset.path.name)}", disable=quiet):
-        key = digest(TARGETS_VERSION, dataset.fingerprint(index), labels, surface_labels)
+        key = digest(TARGETS_VERSION, dataset.fingerprint(index), backbone.name, labels, surface_labels)
         of_frame = [Example(folder / f"{key}-{number}.safetensors") for number in range(views)]
         missing = [number for number, example in enumerate(of_frame) if not example.is_cached()]
         if missing:

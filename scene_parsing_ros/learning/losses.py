@@ -11,9 +11,10 @@ from torchvision.ops import box_iou
 
 from scene_parsing_ros.learning.batches import Batch
 from scene_parsing_ros.learning.targets import UNKNOWN
-from scene_parsing_ros.models.detector import Regions
+from scene_parsing_ros.models.detector import Detector, Pyramid, Regions
 from scene_parsing_ros.models.devices import full_precision
-from scene_parsing_ros.models.heads import Heads
+from scene_parsing_ros.models.factored3d import Factored3d
+from scene_parsing_ros.models.heads import Heads, SceneHeads
 from scene_parsing_ros.models.layout import Layout
 from scene_parsing_ros.models.observation import Observation
 from scene_parsing_ros.models.prim_rcnn import PrimRcnn
@@ -34,15 +35,21 @@ LOCAL_DEPTH_STD, GLOBAL_DEPTH_STD = 0.08, 0.06
 DEPTH_KNOTS = (4, 5)
 
 
-def supervised_losses(heads: Heads, batch: Batch) -> Losses:
+def supervised_losses(heads: SceneHeads, batch: Batch) -> Losses:
     tokens = heads.trunk(batch.observation)
     surfaces = heads.surfaces(tokens, batch.observation)
     geometry = Geometry.of(batch.observation, surfaces, heads.floor_class)
-    return (
-        surface_losses(surfaces, batch)
-        | layout_losses(heads.layout(tokens, geometry), batch)
-        | prim_rcnn_losses(heads.prim_rcnn, tokens, _as_in_a_new_room(geometry, batch.observation), batch)
-    )
+    losses = surface_losses(surfaces, batch) | layout_losses(heads.layout(tokens, geometry), batch)
+    if isinstance(heads, Factored3d):
+        return losses | factored3d_losses(heads, geometry, batch)
+    assert isinstance(heads, Heads)
+    return losses | prim_rcnn_losses(heads.prim_rcnn, tokens, _as_in_a_new_room(geometry, batch.observation), batch)
+
+
+def box_losses(heads: Heads, batch: Batch) -> Losses:
+    """From images and their 2D boxes alone."""
+    detector = heads.prim_rcnn.detector
+    return _detector_losses(detector, detector.pyramid(heads.trunk(batch.observation.unmeasured())), batch)[0]
 
 
 def _as_in_a_new_room(geometry: Geometry, observation: Observation) -> Geometry:
@@ -106,10 +113,37 @@ def layout_losses(layout: Layout, batch: Batch) -> Losses:
     }
 
 
+def factored3d_losses(model: Factored3d, geometry: Geometry, batch: Batch) -> Losses:
+    images = torch.cat([torch.full_like(target.classes, image) for image, target in enumerate(batch.targets)])
+    if not len(images):
+        return {}
+    regions = Regions(images, batch.joined("boxes"), batch.joined("classes"))
+    primitives = model.primitives(model.pyramid(batch.observation), regions, geometry)
+    centers, sizes, rotations = map(batch.joined, ("centers", "sizes", "rotations"))
+    with full_precision(images.device):
+        return primitive_losses(primitives, centers, sizes, rotations, batch.stacked("fronts_known")[images])
+
+
 def prim_rcnn_losses(model: PrimRcnn, tokens: Tensor, geometry: Geometry, batch: Batch) -> Losses:
     """The paper's class, box, size, translation and rotation losses, after the proposal network's own."""
-    detector, targets = model.detector, batch.targets
-    pyramid = detector.pyramid(tokens)
+    pyramid = model.detector.pyramid(tokens)
+    losses, regions, objects = _detector_losses(model.detector, pyramid, batch)
+    if not len(objects):
+        return losses
+    centers, sizes, rotations = (batch.joined(name)[objects] for name in ("centers", "sizes", "rotations"))
+    primitives = model.primitives(pyramid, regions, geometry)
+    with full_precision(tokens.device):
+        points = sample_cells(batch.stacked("rays") * batch.stacked("depth")[..., None], regions)
+        inside = (((points - centers[:, None]) @ rotations).abs() < sizes[:, None] / 2 + INSIDE_MARGIN).all(-1)
+        mask = functional.binary_cross_entropy_with_logits(primitives.mask_logits, inside.float(), reduction="none")
+        losses["mask"] = _mean(mask, points[..., 2] > 0)
+        fronts_known = batch.stacked("fronts_known")[regions.images]
+        return losses | primitive_losses(primitives, centers, sizes, rotations, fronts_known)
+
+
+def _detector_losses(detector: Detector, pyramid: Pyramid, batch: Batch) -> tuple[Losses, Regions, Tensor]:
+    """Also some of the proposals that cover an object, and that object's index among the batch's."""
+    targets = batch.targets
     proposals, losses = detector.propose(pyramid, [target.boxes for target in targets])
     proposals = [
         boxes[(box_iou(boxes, target.ignored_boxes) < IGNORED_OVERLAP).all(1)]
@@ -129,21 +163,7 @@ def prim_rcnn_losses(model: PrimRcnn, tokens: Tensor, geometry: Geometry, batch:
         objects.append(matches[image][positive] + first_object)
         first_object += len(target.boxes)
     chosen = torch.cat(objects)
-    if not len(chosen):
-        return dict(losses)
-    classes, centers, sizes, rotations = (
-        torch.cat([getattr(target, name) for target in targets])[chosen]
-        for name in ("classes", "centers", "sizes", "rotations")
-    )
-    regions = Regions(torch.cat(images), torch.cat(boxes), classes)
-    primitives = model.primitives(pyramid, regions, geometry)
-    with full_precision(tokens.device):
-        points = sample_cells(batch.stacked("rays") * batch.stacked("depth")[..., None], regions)
-        inside = (((points - centers[:, None]) @ rotations).abs() < sizes[:, None] / 2 + INSIDE_MARGIN).all(-1)
-        mask = functional.binary_cross_entropy_with_logits(primitives.mask_logits, inside.float(), reduction="none")
-        losses["mask"] = _mean(mask, points[..., 2] > 0)
-        fronts_known = batch.stacked("fronts_known")[regions.images]
-        return dict(losses) | primitive_losses(primitives, centers, sizes, rotations, fronts_known)
+    return dict(losses), Regions(torch.cat(images), torch.cat(boxes), batch.joined("classes")[chosen]), chosen
 
 
 def primitive_losses(

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Literal
 
 from pydantic import Field
 
@@ -34,6 +35,7 @@ class Recipe(Strict):
     datasets: tuple[Source, ...] = Field(min_length=1)
     calibration: Path | None = None
     labels: tuple[str, ...] = Field(default=INDOOR_LABELS, min_length=1)
+    backbone: Literal["dinov2-small", "resnet50"] = "dinov2-small"
     initial_weights: Path | None = None
     relabel_with: Path | None = None
     physics: bool = False

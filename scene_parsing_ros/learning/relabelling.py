@@ -5,14 +5,12 @@ from dataclasses import replace
 import numpy as np
 import torch
 
-from scene_parsing_ros.geometry import Array, Cuboid, Frame, Truth, yaw_rotation
-from scene_parsing_ros.models.backbone import Backbone
+from scene_parsing_ros.geometry import Cuboid, Frame, TrueObject, Truth, yaw_rotation
+from scene_parsing_ros.learning.examples import CachedBackbone
+from scene_parsing_ros.learning.targets import regions_of
 from scene_parsing_ros.models.decode_cuboids import cuboids_of
-from scene_parsing_ros.models.detector import Regions
 from scene_parsing_ros.models.heads import Heads
-from scene_parsing_ros.models.observation import Observation, cell_camera
-from scene_parsing_ros.models.region_points import CELL_SIDE
-from scene_parsing_ros.models.surfaces import Geometry
+from scene_parsing_ros.models.observation import Observation
 from scene_parsing_ros.models.weights import checksum_of
 
 PIXEL_STEP = 4
@@ -24,8 +22,8 @@ NETWORK_SHARE = 0.5
 class Relabeller:
     """Shows the primitive branch each object's true class, 2D box, depth and pose, and checks its answer."""
 
-    def __init__(self, heads: Heads, backbone: Backbone, device: torch.device) -> None:
-        self._heads, self._backbone, self._device = heads.to(device), backbone, device
+    def __init__(self, heads: Heads, device: torch.device) -> None:
+        self._heads, self._backbone, self._device = heads.to(device), CachedBackbone(device, heads.backbone), device
         self.checksum = checksum_of(heads)
 
     def __call__(self, frame: Frame, truth: Truth) -> Truth:
@@ -36,8 +34,7 @@ class Relabeller:
         sampled = np.s_[::PIXEL_STEP, ::PIXEL_STEP]
         points = frame.camera.rays()[sampled] * frame.depth[sampled][..., None]
         names, better = np.array(truth.class_names)[truth.classes[sampled]], {}
-        boxes, labels = np.array([true.box for true in known]), [true.cuboid.label for true in known]
-        for true, predicted in zip(known, self._predict(frame, boxes, labels), strict=True):
+        for true, predicted in zip(known, self._predict(frame, known), strict=True):
             own = points[(names == true.cuboid.label) & true.cuboid.contains(points)]
             blended = _blend(predicted, true.cuboid)
             if len(own) and blended.contains(own, MARGIN).mean() >= MIN_SHARE_ENCLOSED:
@@ -45,17 +42,10 @@ class Relabeller:
         return replace(truth, objects=tuple(better.get(true, true) for true in truth.objects))
 
     @torch.no_grad()
-    def _predict(self, frame: Frame, boxes: Array, labels: list[str]) -> list[Cuboid]:
-        heads, cells = self._heads, cell_camera(frame.camera)
+    def _predict(self, frame: Frame, objects: list[TrueObject]) -> list[Cuboid]:
         observation = Observation.of(frame, self._backbone(frame.image).to(self._device))
-        tokens = heads.trunk(observation)
-        zoom = CELL_SIDE * np.array([cells.width / frame.camera.width, cells.height / frame.camera.height] * 2)
-        classes = torch.tensor([heads.labels.index(label) for label in labels], device=self._device)
-        regions = Regions(torch.zeros_like(classes), tokens.new_tensor(boxes * zoom), classes)
-        geometry = Geometry.of(observation, heads.surfaces(tokens, observation), heads.floor_class)
-        return cuboids_of(
-            heads.prim_rcnn.primitives(heads.prim_rcnn.detector.pyramid(tokens), regions, geometry), labels
-        )
+        percept = self._heads.perceive(observation, regions_of(objects, frame.camera, self._heads.labels, self._device))
+        return cuboids_of(self._heads.detections(percept).primitives, [true.cuboid.label for true in objects])
 
 
 def _blend(predicted: Cuboid, fitted: Cuboid) -> Cuboid:

@@ -15,7 +15,7 @@ from scene_parsing_ros.geometry import Array, Cuboid, Plane
 from scene_parsing_ros.learning.reinforce import reinforce_loss
 from scene_parsing_ros.models.decode_planes import movable_steps
 from scene_parsing_ros.models.decode_scene import decode_scene
-from scene_parsing_ros.models.heads import Heads, Percept
+from scene_parsing_ros.models.heads import Percept, SceneHeads
 from scene_parsing_ros.physics.stability import DEFAULT_PROTOCOL, Protocol, stability_score
 from scene_parsing_ros.physics.world import World
 
@@ -37,7 +37,7 @@ class SceneDistribution:
     std: Tensor
 
     @classmethod
-    def of(cls, heads: Heads, percept: Percept, threshold: float, knowledge: Knowledge) -> "SceneDistribution":
+    def of(cls, heads: SceneHeads, percept: Percept, threshold: float, knowledge: Knowledge) -> "SceneDistribution":
         prediction = heads.complete(percept)
         primitives, layout = prediction.detections.primitives, prediction.layout
         if not all(part.isfinite().all() for part in (primitives.center, primitives.log_size.exp(), layout.offsets)):
@@ -69,7 +69,7 @@ class StabilityLoss:
     def __init__(self, knowledge: Knowledge, protocol: Protocol = DEFAULT_PROTOCOL) -> None:
         self._knowledge, self._protocol, self._world = knowledge, protocol, World()
 
-    def __call__(self, heads: Heads, percepts: Sequence[Percept], random: np.random.Generator) -> Tensor:
+    def __call__(self, heads: SceneHeads, percepts: Sequence[Percept], random: np.random.Generator) -> Tensor:
         scenes = [SceneDistribution.of(heads, seen, random.choice(THRESHOLDS), self._knowledge) for seen in percepts]
         return torch.stack([self.of_scene(scene) for scene in scenes]).mean()
 

@@ -7,8 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from scene_parsing_ros.geometry import Array, Frame, Plane, Truth
+from scene_parsing_ros.geometry import Array, Camera, Frame, Plane, TrueObject, Truth
 from scene_parsing_ros.geometry.depth import resample, surface_normals, zero_holes
+from scene_parsing_ros.models.detector import Regions
 from scene_parsing_ros.models.layout import FIRST_WALL, MAX_WALLS, STEP_LABELS
 from scene_parsing_ros.models.observation import cell_camera
 from scene_parsing_ros.models.region_points import CELL_SIDE
@@ -51,9 +52,8 @@ class Targets:
         for index, label in enumerate(surface_labels):
             surface_classes[names == label] = index
 
-        zoom = CELL_SIDE * np.array([camera.width / frame.camera.width, camera.height / frame.camera.height] * 2)
         known = [true for true in truth.objects if true.cuboid.label in labels]
-        objects = [true for true in known if true.valid and true.cuboid.size.min() > 0]
+        objects = scored_objects(truth.objects, labels)
         arrays = {
             "rays": camera.rays(),
             "depth": depth,
@@ -61,8 +61,8 @@ class Targets:
             "surface_classes": surface_classes,
             "up": np.zeros(3) if frame.up is None else frame.up,
             "camera_height": frame.camera_height or 0.0,
-            "boxes": np.reshape([true.box for true in objects], (-1, 4)) * zoom,
-            "ignored_boxes": np.reshape([true.box for true in known if true not in objects], (-1, 4)) * zoom,
+            "boxes": _boxes(objects, frame.camera),
+            "ignored_boxes": _boxes([true for true in known if true not in objects], frame.camera),
             "classes": np.array([labels.index(true.cuboid.label) for true in objects], int),
             "centers": np.reshape([true.cuboid.center for true in objects], (-1, 3)),
             "sizes": np.reshape([true.cuboid.size for true in objects], (-1, 3)),
@@ -76,6 +76,22 @@ class Targets:
         return cls(
             **{name: tensor.float() if tensor.is_floating_point() else tensor for name, tensor in tensors.items()}
         )
+
+
+def scored_objects(objects: Sequence[TrueObject], labels: Sequence[str]) -> list[TrueObject]:
+    return [true for true in objects if true.cuboid.label in labels and true.valid and true.cuboid.size.min() > 0]
+
+
+def regions_of(objects: Sequence[TrueObject], camera: Camera, labels: Sequence[str], device: torch.device) -> Regions:
+    """True 2D boxes and classes, as the heads take them."""
+    classes = torch.tensor([labels.index(true.cuboid.label) for true in objects], dtype=torch.long, device=device)
+    return Regions.of_one_image(torch.tensor(_boxes(objects, camera), dtype=torch.float32, device=device), classes)
+
+
+def _boxes(objects: Sequence[TrueObject], camera: Camera) -> Array:
+    cells = cell_camera(camera)
+    zoom = CELL_SIDE * np.array([cells.width / camera.width, cells.height / camera.height] * 2)
+    return np.reshape([true.box for true in objects], (-1, 4)) * zoom
 
 
 def _depth_and_normals(frame: Frame) -> tuple[Array, Array]:

@@ -2,8 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +11,6 @@ from tqdm import tqdm
 
 from scene_parsing_ros.commonsense.knowledge import load_knowledge
 from scene_parsing_ros.errors import SceneParsingError
-from scene_parsing_ros.geometry import Frame
 from scene_parsing_ros.io.omni3d import Dataset
 from scene_parsing_ros.learning.calibration import calibrate
 from scene_parsing_ros.learning.examples import CachedBackbone, cache_examples
@@ -23,10 +21,10 @@ from scene_parsing_ros.learning.recipe import Recipe
 from scene_parsing_ros.learning.relabelling import Relabeller
 from scene_parsing_ros.learning.stability_loss import StabilityLoss
 from scene_parsing_ros.learning.stages import Stages
+from scene_parsing_ros.learning.unlabelled import unlabelled_frames
 from scene_parsing_ros.models.devices import choose_device
-from scene_parsing_ros.models.heads import Heads, Percept
+from scene_parsing_ros.models.heads import Heads
 from scene_parsing_ros.models.layout import STEP_LABELS
-from scene_parsing_ros.models.observation import Observation
 from scene_parsing_ros.models.weights import check_writable, checksum_of, load_heads, save_heads
 from scene_parsing_ros.storage import cache_folder, digest
 
@@ -38,7 +36,7 @@ def train_and_save(recipe: Recipe, output: Path, device_name: str) -> None:
     held_out = recipe.calibration and Dataset(recipe.calibration)
     device = choose_device(device_name)
     with process_group(device):
-        backbone = CachedBackbone(device)
+        backbone = CachedBackbone(device, recipe.backbone)
         heads = train(recipe, backbone, device)
         if rank() > 0:
             return
@@ -51,7 +49,7 @@ def train_and_save(recipe: Recipe, output: Path, device_name: str) -> None:
 def train(recipe: Recipe, backbone: CachedBackbone, device: torch.device) -> Heads:
     """Label, cache and train. Each stage takes up where an interrupted run of the same recipe left it."""
     with first_rank_first():
-        relabel = Relabeller(load_heads(recipe.relabel_with), backbone, device) if recipe.relabel_with else None
+        relabel = Relabeller(load_heads(recipe.relabel_with), device) if recipe.relabel_with else None
         datasets = [labelled(Dataset(source.path), recipe.labels, device, relabel) for source in recipe.datasets]
         torch.manual_seed(recipe.seed)
         heads = _initial_heads(recipe, datasets).to(device)
@@ -63,7 +61,7 @@ def train(recipe: Recipe, backbone: CachedBackbone, device: torch.device) -> Hea
         if not pool:
             raise SceneParsingError(f"{source.path} has no images. Give a dataset that has some.")
     key = digest(recipe.model_dump(exclude={"calibration"}), pools, checksum_of(heads), os.environ.get("WORLD_SIZE"))
-    unlabelled = [frame for path in recipe.unlabelled for frame in _unlabelled(path, heads, backbone, device)]
+    unlabelled = [frame for path in recipe.unlabelled for frame in unlabelled_frames(Dataset(path), heads, backbone)]
     shares, stability = [source.share for source in recipe.datasets], StabilityLoss(load_knowledge())
     stages = Stages(heads, device, pools, shares, recipe.batch_size, stability, recipe.physics, unlabelled)
     schedule = Schedule(recipe.steps, recipe.learning_rate, recipe.weight_decay, recipe.seed)
@@ -79,23 +77,10 @@ def train(recipe: Recipe, backbone: CachedBackbone, device: torch.device) -> Hea
 def _initial_heads(recipe: Recipe, datasets: Sequence[Dataset]) -> Heads:
     if recipe.initial_weights is None:
         pixel_labels = {name for dataset in datasets for name in dataset.info.get("label_names", ())} - {UNLABELLED}
-        return Heads(labels=recipe.labels, surface_labels=sorted({*pixel_labels, *recipe.labels, *STEP_LABELS}))
+        surface_labels = sorted({*pixel_labels, *recipe.labels, *STEP_LABELS})
+        return Heads(labels=recipe.labels, surface_labels=surface_labels, backbone=recipe.backbone)
     heads = load_heads(recipe.initial_weights)
-    if heads.labels != recipe.labels:
-        raise SceneParsingError(f"{recipe.initial_weights} has the labels {heads.labels}. Give the recipe the same.")
+    for key, theirs, ours in (("labels", heads.labels, recipe.labels), ("backbone", heads.backbone, recipe.backbone)):
+        if theirs != ours:
+            raise SceneParsingError(f"{recipe.initial_weights} has the {key} {theirs}. Give the recipe the same.")
     return heads
-
-
-def _unlabelled(
-    path: Path, heads: Heads, backbone: CachedBackbone, device: torch.device
-) -> list[Callable[[], Percept]]:
-    """A dataset's images and lenses. Its labels, depth and pose are left unread."""
-
-    def perceive(index: int) -> Percept:
-        frame = dataset.frame(index, with_depth=False)
-        return heads.perceive(Observation.of(Frame(frame.image, frame.camera), backbone(frame.image).to(device)))
-
-    dataset = Dataset(path)
-    if not len(dataset):
-        raise SceneParsingError(f"{path} has no images. Give a dataset that has some.")
-    return [partial(perceive, index) for index in range(len(dataset))]

@@ -1,4 +1,4 @@
-"""The frozen DINOv2-S: compiled by OpenVINO on a CPU, half precision on CUDA."""
+"""The frozen encoder: compiled by OpenVINO on a CPU, half precision on CUDA."""
 
 import functools
 import math
@@ -11,18 +11,14 @@ from typing import Any
 
 import cv2
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from scene_parsing_ros.geometry import Pixels
-from scene_parsing_ros.models.hub import DINOV2_SMALL
+from scene_parsing_ros.models.encoders import DEFAULT_ENCODER, ENCODERS, PATCH
 from scene_parsing_ros.storage import cache_folder, replacing
 
-PATCH = 14  # pixels a token
 TOKENS = 32 * 24
-LAYERS = (9, 12)
-CHANNELS = 384 * len(LAYERS)
 MIN_TOKENS_A_SIDE = 8
-IMAGENET_MEAN, IMAGENET_STD = (123.675, 116.28, 103.53), (58.395, 57.12, 57.375)
 
 
 def token_grid(width: int, height: int) -> tuple[int, int]:
@@ -43,52 +39,26 @@ def fit_to_tokens(image: Pixels) -> Pixels:
 
 
 class Backbone:
-    """Image in, (1, CHANNELS, rows, columns) features out."""
+    """Image in, (1, channels, rows, columns) features out. `name` is one of `ENCODERS`."""
 
-    def __init__(self, device: torch.device) -> None:
-        self._run: Callable[[Pixels], Tensor] = _on_cuda(device) if device.type == "cuda" else _on_openvino()
+    def __init__(self, device: torch.device, name: str = DEFAULT_ENCODER) -> None:
+        self.name = name
+        self._run = _on_cuda(name, device) if device.type == "cuda" else _on_openvino(name)
 
     def __call__(self, image: Pixels) -> Tensor:
         fitted = fit_to_tokens(image)
         tokens = self._run(fitted[None])
-        return tokens.reshape(1, fitted.shape[0] // PATCH, fitted.shape[1] // PATCH, CHANNELS).permute(0, 3, 1, 2)
+        return tokens.reshape(1, fitted.shape[0] // PATCH, fitted.shape[1] // PATCH, -1).permute(0, 3, 1, 2)
 
 
-class PatchTokens(nn.Module):
-    """(B, H, W, 3) bytes to the normalised patch tokens of `LAYERS`, side by side."""
-
-    mean: Tensor
-    std: Tensor
-
-    def __init__(self) -> None:
-        from transformers import Dinov2Model
-        from transformers.utils import logging
-
-        super().__init__()
-        logging.disable_progress_bar()
-        self.dinov2: Any = Dinov2Model.from_pretrained(DINOV2_SMALL.fetch())
-        self.register_buffer("mean", torch.tensor(IMAGENET_MEAN))
-        self.register_buffer("std", torch.tensor(IMAGENET_STD))
-        self.eval().requires_grad_(False)
-
-    def forward(self, images: Tensor) -> Tensor:
-        tokens = self.dinov2.embeddings(((images.to(self.mean.dtype) - self.mean) / self.std).permute(0, 3, 1, 2))
-        kept = []
-        for number, layer in enumerate(self.dinov2.encoder.layer, start=1):
-            tokens = layer(tokens)
-            if number in LAYERS:
-                kept.append(self.dinov2.layernorm(tokens[:, 1:]))
-        return torch.cat(kept, dim=2)
-
-
-def _on_cuda(device: torch.device) -> Callable[[Pixels], Tensor]:
-    model = PatchTokens().to(device, torch.float16)
+def _on_cuda(name: str, device: torch.device) -> Callable[[Pixels], Tensor]:
+    model = ENCODERS[name]().to(device, torch.float16)
     return lambda images: model(torch.from_numpy(images).to(device)).float()
 
 
-def _on_openvino() -> Callable[[Pixels], Tensor]:
+def _on_openvino(name: str) -> Callable[[Pixels], Tensor]:
     openvino = import_openvino()
-    core, graph = openvino.Core(), _converted_graph(openvino)
+    core, graph = openvino.Core(), _converted_graph(name, openvino)
 
     @functools.lru_cache(maxsize=2)
     def compiled(shape: tuple[int, ...]) -> Any:
@@ -108,16 +78,15 @@ def import_openvino() -> ModuleType:
     return openvino
 
 
-def _converted_graph(openvino: ModuleType) -> Path:
+def _converted_graph(name: str, openvino: ModuleType) -> Path:
     """OpenVINO's form of the backbone. It is cached, which keeps transformers' slow import off a warm start."""
-    version = openvino.__version__.split("-")[0]
-    name = f"dinov2-{DINOV2_SMALL.sha256[:12]}-layers-{'-'.join(map(str, LAYERS))}-openvino-{version}.xml"
-    graph = cache_folder("backbone") / name
+    encoder, version = ENCODERS[name], openvino.__version__.split("-")[0]
+    graph = cache_folder("backbone") / f"{name}-{encoder.pretrained.sha256[:12]}-{encoder.channels}-{version}.xml"
     if not graph.exists():
         example = torch.zeros(1, 24 * PATCH, 32 * PATCH, 3, dtype=torch.uint8)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # the tracer warns of every shape comparison
-            model = openvino.convert_model(PatchTokens(), example_input=example, input=[1, -1, -1, 3])
+            model = openvino.convert_model(encoder(), example_input=example, input=[1, -1, -1, 3])
         with replacing(graph) as scratch:
             openvino.save_model(model, scratch, compress_to_fp16=False)
             scratch.with_suffix(".bin").replace(graph.with_suffix(".bin"))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from scene_parsing_ros.geometry import Array, Cuboid, Plane, camera_from_level, unit
 from scene_parsing_ros.models.decode_cuboids import decode_cuboids
 from scene_parsing_ros.models.decode_planes import decode_planes
-from scene_parsing_ros.models.heads import Heads, Prediction
+from scene_parsing_ros.models.heads import Prediction, SceneHeads
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,7 +17,7 @@ class RawScene:
     planes: tuple[Plane, ...]
 
 
-def decode_scene(prediction: Prediction, heads: Heads, camera_height: float | None, min_score: float) -> RawScene:
+def decode_scene(prediction: Prediction, heads: SceneHeads, camera_height: float | None, min_score: float) -> RawScene:
     up = unit(prediction.geometry.up[0].cpu().numpy())
     rotation = camera_from_level(up)
     planes = decode_planes(prediction, heads.layout.step_classes, rotation, camera_height)

@@ -41,6 +41,15 @@ class Regions:
     boxes: Tensor
     classes: Tensor
 
+    @classmethod
+    def of_one_image(cls, boxes: Tensor, classes: Tensor) -> "Regions":
+        return cls(torch.zeros_like(classes), boxes, classes)
+
+    @property
+    def rois(self) -> Tensor:
+        """As torchvision's poolers take them."""
+        return torch.cat([self.images[:, None], self.boxes], 1)
+
 
 class _SinglePrecisionHead(RPNHead):
     """Boxes are decoded in the head's output type, and bfloat16 would round them to 2 pixels."""
@@ -117,7 +126,7 @@ class Detector(nn.Module):
         # Each kept box becomes the mean of those that it overlaps, which is steadier than any one of them.
         votes = (box_iou(boxes[kept], boxes) > VOTING_OVERLAP) * (1 - probabilities[:, 0])
         voted = functional.normalize(votes, p=1, dim=1) @ boxes
-        return Regions(torch.zeros_like(kept), voted, classes[kept]), scores[kept]
+        return Regions.of_one_image(voted, classes[kept]), scores[kept]
 
 
 def image_size(pyramid: Pyramid) -> tuple[int, int]:

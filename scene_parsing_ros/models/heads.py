@@ -1,5 +1,6 @@
 """Every trained part, as one module."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from scene_parsing_ros.models.detector import Pyramid, Regions
+from scene_parsing_ros.models.encoders import DEFAULT_ENCODER, ENCODERS
 from scene_parsing_ros.models.layout import STEP_LABELS, Layout, LayoutLstm
 from scene_parsing_ros.models.observation import Observation
 from scene_parsing_ros.models.prim_rcnn import Detections, PrimRcnn
@@ -33,30 +35,59 @@ class Prediction:
     layout: Layout
 
 
-class Heads(nn.Module):
-    """`labels` are the cuboids' classes. `surface_labels` are the pixels', and include those and the planes'."""
+class SceneHeads(nn.Module):
+    """What the paper's two systems share: all but the cuboids.
 
-    def __init__(self, *, labels: Sequence[str], surface_labels: Sequence[str]) -> None:
+    `labels` are the cuboids' classes. `surface_labels` are the pixels', and include those and the planes'.
+    """
+
+    needs_boxes = False
+
+    def __init__(self, *, labels: Sequence[str], surface_labels: Sequence[str], backbone: str) -> None:
         super().__init__()
-        self.labels, self.surface_labels = tuple(labels), tuple(surface_labels)
+        self.labels, self.surface_labels, self.backbone = tuple(labels), tuple(surface_labels), backbone
         self.floor_class = self.surface_labels.index("floor")
-        self.trunk = Trunk()
+        self.trunk = Trunk(channels=ENCODERS[backbone].channels)
         self.surfaces = SurfaceHead(classes=len(surface_labels))
-        self.prim_rcnn = PrimRcnn(surface_classes=[self.surface_labels.index(label) for label in labels])
-        self.layout = LayoutLstm(step_classes=[self.surface_labels.index(label) for label in STEP_LABELS])
+        self.layout = LayoutLstm(step_classes=self.surface_indices(STEP_LABELS))
 
-    def forward(self, observation: Observation) -> Prediction:
-        """For a batch of one image."""
-        return self.complete(self.perceive(observation))
+    def surface_indices(self, labels: Sequence[str]) -> list[int]:
+        return [self.surface_labels.index(label) for label in labels]
 
-    @torch.no_grad()
-    def perceive(self, observation: Observation) -> Percept:
+    def forward(self, observation: Observation, given: Regions | None = None) -> Prediction:
+        """For a batch of one image. The 2D boxes are detected unless they are `given`."""
+        return self.complete(self.perceive(observation, given))
+
+    def survey(self, observation: Observation) -> tuple[Tensor, Geometry]:
         tokens = self.trunk(observation)
-        geometry = Geometry.of(observation, self.surfaces(tokens, observation), self.floor_class)
-        pyramid = self.prim_rcnn.detector.pyramid(tokens)
-        regions, probabilities = self.prim_rcnn.detector.detect(pyramid)
-        return Percept(tokens, geometry, pyramid, regions, probabilities, observation.camera_height.item() or None)
+        return tokens, Geometry.of(observation, self.surfaces(tokens, observation), self.floor_class)
 
     def complete(self, percept: Percept) -> Prediction:
-        detections = self.prim_rcnn(percept.pyramid, percept.regions, percept.probabilities, percept.geometry)
-        return Prediction(percept.geometry, detections, self.layout(percept.tokens, percept.geometry))
+        return Prediction(percept.geometry, self.detections(percept), self.layout(percept.tokens, percept.geometry))
+
+    @abstractmethod
+    def perceive(self, observation: Observation, given: Regions | None = None) -> Percept: ...
+
+    @abstractmethod
+    def detections(self, percept: Percept) -> Detections: ...
+
+
+class Heads(SceneHeads):
+    """With Prim R-CNN: the system that parses."""
+
+    def __init__(
+        self, *, labels: Sequence[str], surface_labels: Sequence[str], backbone: str = DEFAULT_ENCODER
+    ) -> None:
+        super().__init__(labels=labels, surface_labels=surface_labels, backbone=backbone)
+        self.prim_rcnn = PrimRcnn(surface_classes=self.surface_indices(labels))
+
+    @torch.no_grad()
+    def perceive(self, observation: Observation, given: Regions | None = None) -> Percept:
+        tokens, geometry = self.survey(observation)
+        detector = self.prim_rcnn.detector
+        pyramid = detector.pyramid(tokens)
+        regions, probabilities = (given, tokens.new_ones(len(given.classes))) if given else detector.detect(pyramid)
+        return Percept(tokens, geometry, pyramid, regions, probabilities, observation.given_height)
+
+    def detections(self, percept: Percept) -> Detections:
+        return self.prim_rcnn(percept.pyramid, percept.regions, percept.probabilities, percept.geometry)

@@ -45,6 +45,15 @@ class Observation:
         """A batch of one of its images, in single precision."""
         return Observation(*(part[index : index + 1].float() for part in vars(self).values()))
 
+    def unmeasured(self) -> "Observation":
+        """Without depth or pose."""
+        return Observation(self.features, self.rays, *map(torch.zeros_like, (self.depth, self.up, self.camera_height)))
+
+    @property
+    def given_height(self) -> float | None:
+        """The camera's, for a batch of one image."""
+        return self.camera_height.item() or None
+
     @property
     def zoom(self) -> Tensor:
         """(B,) focal length over the reference. Things that look the same are this many times as far."""

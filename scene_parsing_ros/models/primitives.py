@@ -109,8 +109,8 @@ class PrimitiveBranch(nn.Module):
     def _samples(self, pyramid: Pyramid, regions: Regions, seen: RegionPoints) -> Tensor:
         """(N, SIDE * SIDE, SAMPLE_WIDTH): what each sample looks like, and where it is."""
         with full_precision(regions.boxes.device):
-            rois = torch.cat([regions.images[:, None], regions.boxes], 1)
-            pooled = roi_align(pyramid["fine"].float(), rois, SIDE, 1 / TOKEN_SIDE, sampling_ratio=1, aligned=True)
+            fine = pyramid["fine"].float()
+            pooled = roi_align(fine, regions.rois, SIDE, 1 / TOKEN_SIDE, sampling_ratio=1, aligned=True)
         likely = functional.normalize(seen.likelihood + 1e-3, p=1, dim=1)[..., None]
         relative = (seen.points - (likely * seen.points).sum(1, keepdim=True)).clamp(-REACH, REACH)
         above_floor = (seen.points[..., 2] + seen.camera_height[:, None]).clamp(-1, REACH)

@@ -4,15 +4,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from scene_parsing_ros.models.backbone import CHANNELS
 from scene_parsing_ros.models.devices import full_precision
+from scene_parsing_ros.models.encoders import FEATURE_STD
 from scene_parsing_ros.models.observation import CELLS_PER_TOKEN, Observation
 
 WIDTH = 192
 BOTTLENECK = 112
 BLOCKS = 3
 GEOMETRY_CHANNELS = 12
-FEATURE_STD = 3.5  # of DINOv2-S's normalised tokens
 USUAL_DEPTH = 2.7
 HIDDEN_TOKEN_SHARE = 0.08
 
@@ -36,10 +35,10 @@ class Block(nn.Module):
 class Trunk(nn.Module):
     """An observation to (B, token rows, token columns, WIDTH)."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, channels: int) -> None:
         super().__init__()
         self.dropout = nn.Dropout2d(0.2)
-        self.appearance = nn.Linear(CHANNELS, WIDTH)
+        self.appearance = nn.Linear(channels, WIDTH)
         self.geometry = nn.Sequential(
             nn.Linear(GEOMETRY_CHANNELS * CELLS_PER_TOKEN**2, 96), nn.ReLU(), nn.Linear(96, WIDTH)
         )

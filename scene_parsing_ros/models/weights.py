@@ -11,20 +11,21 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 
 from scene_parsing_ros.errors import SceneParsingError, first_line
-from scene_parsing_ros.models.heads import Heads
+from scene_parsing_ros.models.encoders import ENCODERS
+from scene_parsing_ros.models.heads import Heads, SceneHeads
 from scene_parsing_ros.storage import replacing
 
 FORMAT_VERSION = "1"
-MODEL = "prim-rcnn/dinov2-small"
+MODELS = {f"prim-rcnn/{backbone}": backbone for backbone in ENCODERS}
 SHIPPED = Path(__file__).with_name("heads.safetensors")
 
 
-def _stored_form(heads: Heads) -> tuple[dict[str, torch.Tensor], str]:
+def _stored_form(heads: SceneHeads) -> tuple[dict[str, torch.Tensor], str]:
     tensors = {name: tensor.to("cpu", torch.float16).contiguous() for name, tensor in heads.state_dict().items()}
     return tensors, json.dumps({"labels": heads.labels, "surface_labels": heads.surface_labels})
 
 
-def checksum_of(heads: Heads) -> str:
+def checksum_of(heads: SceneHeads) -> str:
     return _checksum(*_stored_form(heads))
 
 
@@ -42,7 +43,8 @@ def check_writable(path: Path) -> None:
 
 def save_heads(heads: Heads, path: Path) -> None:
     tensors, classes = _stored_form(heads)
-    metadata = {"format_version": FORMAT_VERSION, "model": MODEL, "classes": classes, "sha256": checksum_of(heads)}
+    metadata = {"format_version": FORMAT_VERSION, "model": f"prim-rcnn/{heads.backbone}"}
+    metadata |= {"classes": classes, "sha256": checksum_of(heads)}
     with replacing(path) as scratch, scratch.open("wb") as file:
         file.write(save(tensors, metadata))
         file.flush()
@@ -61,13 +63,13 @@ def load_heads(path: Path | None = None) -> Heads:
 def _load(path: Path) -> Heads:
     with safe_open(path, "pt") as file:
         metadata = file.metadata() or {}
-        for key, expected in (("model", MODEL), ("format_version", FORMAT_VERSION)):
-            if metadata.get(key) != expected:
-                raise ValueError(f"their {key} is {metadata.get(key)}, and this release reads {expected}")
+        for key, known in (("model", list(MODELS)), ("format_version", [FORMAT_VERSION])):
+            if metadata.get(key) not in known:
+                raise ValueError(f"their {key} is {metadata.get(key)}, and this release reads {' or '.join(known)}")
         tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (not a dictionary)
     if metadata.get("sha256") != _checksum(tensors, metadata.get("classes", "")):
         raise ValueError("they are damaged: the checksum does not match")
-    heads = Heads(**json.loads(metadata["classes"]))
+    heads = Heads(**json.loads(metadata["classes"]), backbone=MODELS[metadata["model"]])
     heads.load_state_dict(tensors)
     return heads.eval()
 

@@ -9,16 +9,22 @@ import numpy as np
 import pytest
 import torch
 
+from scene_parsing_ros import SceneParser
+from scene_parsing_ros.commonsense.knowledge import load_knowledge
+from scene_parsing_ros.commonsense.refiner import Refiner
+from scene_parsing_ros.experiments.measuring import measure
 from scene_parsing_ros.geometry import yaw_rotation
 from scene_parsing_ros.learning import optimiser, stages, training
 from scene_parsing_ros.learning.batches import Batch, make_batch
 from scene_parsing_ros.learning.calibration import logistic_regression
 from scene_parsing_ros.learning.examples import CachedBackbone, cache_examples
-from scene_parsing_ros.learning.losses import primitive_losses, supervised_losses, total
+from scene_parsing_ros.learning.losses import box_losses, primitive_losses, supervised_losses, total
 from scene_parsing_ros.learning.recipe import INDOOR_LABELS, read_recipe
+from scene_parsing_ros.models.factored3d import Factored3d
 from scene_parsing_ros.models.heads import Heads
 from scene_parsing_ros.models.primitives import YAW_BINS, Primitives, decode_yaw
 from scene_parsing_ros.models.weights import SHIPPED, checksum_of, load_heads
+from scene_parsing_ros.settings import Settings
 
 CPU = torch.device("cpu")
 SURFACES = (*INDOOR_LABELS, "floor", "ceiling", "wall")
@@ -94,10 +100,45 @@ def test_an_interrupted_run_ends_as_an_unbroken_one(examples, tmp_path, monkeypa
 
 
 def test_a_recipe_trains_its_own_classes_into_usable_weights(rooms, backbone, tmp_path, monkeypatch):
-    monkeypatch.setattr(training, "CachedBackbone", lambda device: backbone)
+    monkeypatch.setattr(training, "CachedBackbone", lambda device, name: backbone)
     (tmp_path / "r.yaml").write_text(f"datasets: [{{path: {rooms.path}, views: 1}}]\nlabels: [chair, robot]\nsteps: 2")
     training.train_and_save(read_recipe(tmp_path / "r.yaml"), tmp_path / "w.safetensors", "cpu")
     assert load_heads(tmp_path / "w.safetensors").labels == ("chair", "robot")
+
+
+def test_weights_trained_on_the_resnet_parse_with_it(rooms, backbone, tmp_path):
+    (tmp_path / "r.yaml").write_text(f"datasets: [{{path: {rooms.path}, views: 1}}]\nbackbone: resnet50\nsteps: 1")
+    training.train_and_save(read_recipe(tmp_path / "r.yaml"), tmp_path / "w.safetensors", "cpu")
+    parser = SceneParser(Settings(weights=tmp_path / "w.safetensors", device="cpu"))
+    assert parser.backbone.name == "resnet50"
+    assert parser.parse(rooms.frame(0)).planes[0].label == "floor"
+
+
+def test_factored3d_learns_the_cuboids_of_given_boxes(rooms, backbone):
+    torch.manual_seed(0)
+    heads, resnet, few = (
+        Factored3d(labels=INDOOR_LABELS, surface_labels=SURFACES),
+        CachedBackbone(CPU, "resnet18"),
+        rooms.subset(range(2)),
+    )
+    before = measure(heads, few, resnet, Refiner(load_knowledge()))["average IoU"]
+    run(heads, cache_examples(few, 1, resnet, INDOOR_LABELS, SURFACES), 60)
+    assert measure(heads, few, resnet, Refiner(load_knowledge()))["average IoU"] > before + 0.15
+
+
+def test_frames_with_2d_boxes_teach_nothing_of_their_3d_labels(examples):
+    def loss(batch):
+        torch.manual_seed(0)
+        return total(box_losses(heads, batch)).item()
+
+    heads, batch = new_heads(), make_batch(examples[:8], np.random.default_rng(0), CPU)
+    assert batch.observation.depth.any() and batch.observation.up.any()
+    fields = ("depth", "normals", "up", "centers", "sizes", "rotations")
+    blanked = [replace(t, **{name: torch.zeros_like(getattr(t, name)) for name in fields}) for t in batch.targets]
+    shifted = [replace(target, boxes=target.boxes + 30) for target in batch.targets]
+    assert (
+        loss(batch) == loss(Batch(batch.observation.unmeasured(), blanked)) != loss(Batch(batch.observation, shifted))
+    )
 
 
 @pytest.mark.parametrize("stage", ["", "physics: true", "unlabelled: [{path}]"])

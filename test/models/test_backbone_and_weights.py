@@ -3,10 +3,11 @@ import torch
 from safetensors.torch import save_file
 
 from scene_parsing_ros.errors import SceneParsingError
-from scene_parsing_ros.models.backbone import PatchTokens, fit_to_tokens, token_grid
+from scene_parsing_ros.models.backbone import Backbone, fit_to_tokens, token_grid
 from scene_parsing_ros.models.devices import choose_device
+from scene_parsing_ros.models.encoders import ENCODERS
 from scene_parsing_ros.models.hub import DINOV2_SMALL, Pretrained
-from scene_parsing_ros.models.weights import MODEL, SHIPPED, load_heads, save_heads
+from scene_parsing_ros.models.weights import SHIPPED, load_heads, save_heads
 from scene_parsing_ros.samples import sample_frames
 
 
@@ -14,10 +15,13 @@ def test_the_token_grid_keeps_the_aspect_ratio():
     assert [token_grid(640, 480), token_grid(480, 640), token_grid(1920, 1080)] == [(32, 24), (24, 32), (37, 21)]
 
 
-def test_the_compiled_backbone_agrees_with_transformers(parser):
+@pytest.mark.parametrize("name", ENCODERS)
+def test_a_compiled_backbone_agrees_with_its_eager_form(name):
     image = sample_frames()[0].image[:288]
-    eager = PatchTokens()(torch.from_numpy(fit_to_tokens(image))[None])[0]
-    assert torch.cosine_similarity(eager, parser.backbone(image)[0].flatten(1).T).mean() > 0.99
+    eager = ENCODERS[name]()(torch.from_numpy(fit_to_tokens(image))[None])[0]
+    compiled = Backbone(torch.device("cpu"), name)(image)[0]
+    assert len(compiled) == ENCODERS[name].channels
+    assert torch.cosine_similarity(eager, compiled.flatten(1).T).mean() > 0.99
 
 
 def test_a_backbone_with_another_checksum_is_refused():
@@ -40,9 +44,11 @@ def test_damaged_weights_are_refused(tmp_path, damage):
         load_heads(tmp_path / "w")
 
 
-def test_another_format_version_is_refused_by_name(tmp_path):
-    save_file({"a": torch.zeros(1)}, tmp_path / "w", {"model": MODEL, "format_version": "99"})
-    with pytest.raises(SceneParsingError, match="format_version is 99"):
+@pytest.mark.parametrize(("key", "value"), [("format_version", "99"), ("model", "prim-rcnn/vgg")])
+def test_another_format_version_or_model_is_refused_by_name(tmp_path, key, value):
+    metadata = {"model": "prim-rcnn/dinov2-small", "format_version": "1", key: value}
+    save_file({"a": torch.zeros(1)}, tmp_path / "w", metadata)
+    with pytest.raises(SceneParsingError, match=f"{key} is {value}"):
         load_heads(tmp_path / "w")
 
 
