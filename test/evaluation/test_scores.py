@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 from builders import box
 
-from scene_parsing_ros.evaluation.detection import Comparison, Matches, score_detections
-from scene_parsing_ros.evaluation.layout import depth_ratios, layout_score
-from scene_parsing_ros.geometry import Camera, Scene, TrueObject
+from scene_parsing_ros.evaluation.detection import Comparison, Matches, pooled_average_precision, score_detections
+from scene_parsing_ros.evaluation.layout import depth_ratios, layout_score, wall_errors
+from scene_parsing_ros.geometry import Camera, Plane, Scene, TrueObject
 from scene_parsing_ros.io.scenes import write_scenes
+from scene_parsing_ros.learning.recipe import PAPER_LABELS
 
 
 def compare(cuboids, objects):
@@ -34,6 +35,12 @@ def test_no_truth_is_an_error_not_a_zero():
         score_detections([compare([box()], [])])
 
 
+def test_a_wall_is_compared_with_the_nearest_of_the_true_walls_that_face_its_way():
+    x, y = np.eye(3)[:2]
+    true = [Plane("wall", y, 2.5), Plane("wall", x, 6), Plane("wall", x, 2), Plane("floor", x, 2.5)]
+    assert wall_errors([Plane("wall", x, 2.5), Plane("floor", y, 1)], true) == [(0, 0.25)]
+
+
 def test_accuracy_on_real_rooms_by_our_scores_and_the_reference_scorer(parser, nyu, data, tmp_path, monkeypatch):
     monkeypatch.setattr(parser, "settings", parser.settings.model_copy(update={"min_score": 0.05}))
     scenes, comparisons, ratios = [], [], []
@@ -45,6 +52,7 @@ def test_accuracy_on_real_rooms_by_our_scores_and_the_reference_scorer(parser, n
     scores = score_detections(comparisons)
     ours = {f"mAP@{at}": scores.mean_average_precision(at) for at in (0.15, 0.25, 0.5)}
     ours |= {f"layout@{within}": layout_score(ratios, within) for within in (1.25, 1.05)}
+    ours["pooled@0.1"] = pooled_average_precision(comparisons, PAPER_LABELS, 0.1)
     assert ours["mAP@0.25"] >= 34
     assert ours["layout@1.25"] >= 75
 

@@ -116,11 +116,8 @@ def test_weights_trained_on_the_resnet_parse_with_it(rooms, backbone, tmp_path):
 
 def test_factored3d_learns_the_cuboids_of_given_boxes(rooms, backbone):
     torch.manual_seed(0)
-    heads, resnet, few = (
-        Factored3d(labels=INDOOR_LABELS, surface_labels=SURFACES),
-        CachedBackbone(CPU, "resnet18"),
-        rooms.subset(range(2)),
-    )
+    heads = Factored3d(labels=INDOOR_LABELS, surface_labels=SURFACES)
+    resnet, few = CachedBackbone(CPU, "resnet18"), rooms.subset(range(2))
     before = measure(heads, few, resnet, Refiner(load_knowledge()))["average IoU"]
     run(heads, cache_examples(few, 1, resnet, INDOOR_LABELS, SURFACES), 60)
     assert measure(heads, few, resnet, Refiner(load_knowledge()))["average IoU"] > before + 0.15
@@ -136,9 +133,8 @@ def test_frames_with_2d_boxes_teach_nothing_of_their_3d_labels(examples):
     fields = ("depth", "normals", "up", "centers", "sizes", "rotations")
     blanked = [replace(t, **{name: torch.zeros_like(getattr(t, name)) for name in fields}) for t in batch.targets]
     shifted = [replace(target, boxes=target.boxes + 30) for target in batch.targets]
-    assert (
-        loss(batch) == loss(Batch(batch.observation.unmeasured(), blanked)) != loss(Batch(batch.observation, shifted))
-    )
+    assert loss(batch) == loss(Batch(batch.observation.unmeasured(), blanked))
+    assert loss(batch) != loss(Batch(batch.observation, shifted))
 
 
 @pytest.mark.parametrize("stage", ["", "physics: true", "unlabelled: [{path}]"])
