@@ -92,14 +92,19 @@ class DetectionScores:
         return float(np.mean(list(self.average_precision[threshold].values())))
 
 
+def _scored_labels(frames: Sequence[Comparison]) -> set[str]:
+    return {true.cuboid.label for frame in frames for true in frame.objects if true.valid}
+
+
 def pooled_average_precision(frames: Sequence[Comparison], labels: Collection[str], threshold: float) -> float:
-    """As in Du et al.: `labels` count as one class."""
+    """As in Du et al.: `labels` count as one class. Those that the dataset has no object of are left out."""
+    labels = _scored_labels(frames).intersection(labels)
     return Matches.joined([frame.match(labels, threshold) for frame in frames]).average_precision()
 
 
 def score_detections(frames: Sequence[Comparison]) -> DetectionScores:
     """Over the labels that have at least one scored object."""
-    labels = sorted({true.cuboid.label for frame in frames for true in frame.objects if true.valid})
+    labels = sorted(_scored_labels(frames))
     if not labels:
         raise ValueError("there is no true object to score against")
     matches = {

@@ -1,5 +1,6 @@
 """Draws a room's surfaces with OpenGL, which needs no display."""
 
+import functools
 import weakref
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,16 +30,25 @@ class Raster:
     pieces: Array
 
 
+@functools.cache
+def _opengl() -> Any:
+    """One context a process: an object that is collected deletes its name in whichever context is current."""
+    import torchvision  # noqa: F401 (it loads Triton, whose LLVM crashes the process if Mesa's is loaded first)
+
+    try:
+        gl = moderngl.create_context(standalone=True, backend="egl")
+    except Exception as error:  # moderngl raises nothing narrower
+        raise SceneParsingError(
+            f"Cannot start OpenGL ({first_line(error)}). Run `apt install libegl1 libgl1 libgl1-mesa-dri`."
+        ) from error
+    gl.gc_mode = "auto"
+    gl.enable(moderngl.DEPTH_TEST)
+    return gl
+
+
 class Rasteriser:
     def __init__(self) -> None:
-        try:
-            self._gl: Any = moderngl.create_context(standalone=True, backend="egl")
-        except Exception as error:  # moderngl raises nothing narrower
-            raise SceneParsingError(
-                f"Cannot start OpenGL ({first_line(error)}). Run `apt install libegl1 libgl1 libgl1-mesa-dri`."
-            ) from error
-        self._gl.gc_mode = "auto"
-        self._gl.enable(moderngl.DEPTH_TEST)
+        self._gl = _opengl()
         self._program = self._gl.program(
             *(Path(__file__).with_name(f"room.{end}").read_text() for end in ("vert", "frag"))
         )

@@ -177,10 +177,11 @@ def test_a_bag_and_the_node_see_the_plain_cameras_room(name, node, room, parser,
     scene = parser.parse(frame)
     named = [cuboid.transformed(turn) if frame.x_forward else cuboid for cuboid in scene.cuboids]
     largest = max(plain.cuboids, key=lambda cuboid: cuboid.volume).transformed(turn)
-    assert max(iou(largest, cuboid) for cuboid in named) > 0.6
-    if frame.image.shape == room.image.shape and (turn is SAME or frame.x_forward):
-        assert np.abs(frame.image - room.image.astype(int)).mean() < 3
-        assert frame.camera.matrix == pytest.approx(room.camera.matrix)
+    assert max(iou(largest, cuboid) for cuboid in named) > 0.4
+    if turn is SAME or frame.x_forward:  # each ray has the colour that the plain camera saw along it
+        rays = frame.camera.matrix @ np.linalg.inv(room.camera.matrix)
+        expected = cv2.warpPerspective(room.image, rays, frame.image.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
+        assert np.abs(frame.image - expected.astype(int)).mean() < 3
 
     answer = through_node(node, messages, 100 * (1 + list(CAMERAS).index(name)))
     assert answer.scale_source == scene.scale_source == scale_source

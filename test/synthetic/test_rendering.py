@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -32,6 +35,19 @@ def test_a_run_is_seeded_and_continues(rooms, tmp_path):
     assert np.array_equal(longer.image(3), rooms.image(3))
     with pytest.raises(SceneParsingError, match="other options"):
         render_dataset(tmp_path, 4, RoomSeries("test", seed=1))
+
+
+def test_a_process_can_render_twice_and_then_load_the_networks(tmp_path):
+    script = """
+import gc, pathlib
+from scene_parsing_ros.synthetic.datasets import RoomSeries, render_dataset
+gc.set_threshold(10)
+for name in "ab":
+    render_dataset(pathlib.Path(name), 3, RoomSeries())
+import scene_parsing_ros.pipeline
+"""
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+    assert (tmp_path / "a/rgb/000002.jpg").read_bytes() == (tmp_path / "b/rgb/000002.jpg").read_bytes()
 
 
 def test_the_splits_share_no_common_furniture():
