@@ -16,11 +16,11 @@ from scene_parsing_ros.io.omni3d import Dataset
 from scene_parsing_ros.samples import sample_frames
 
 
-def papers_detector() -> Callable[[], object]:
+def papers_detector(device: str = "cpu") -> Callable[[], object]:
     """The baseline: Faster R-CNN on a ResNet-50 FPN, eager float32, on one random 640x480 image."""
     torch.manual_seed(0)
-    model = fasterrcnn_resnet50_fpn(weights=None, weights_backbone=None, min_size=480, max_size=640).eval()
-    image = torch.rand(3, 480, 640)
+    model = fasterrcnn_resnet50_fpn(weights=None, weights_backbone=None, min_size=480, max_size=640)
+    model, image = model.to(device).eval(), torch.rand(3, 480, 640).to(device)
     run = torch.inference_mode()(lambda: model([image]))
     run()
     return run

@@ -38,7 +38,7 @@ class Batch:
 def make_batch(examples: Sequence[Example], random: np.random.Generator, device: torch.device) -> Batch:
     targets, sensed = [], []
     for example in examples:
-        target = example.targets(device)
+        target = example.targets()
         has_depth, has_up = random.random() < DEPTH_SHARE, random.random() < POSE_SHARE
         has_height = has_up and bool(target.camera_height > 0) and random.random() > HEIGHT_UNKNOWN_SHARE
         if has_height or has_depth:
@@ -46,10 +46,16 @@ def make_batch(examples: Sequence[Example], random: np.random.Generator, device:
         depth = _as_a_sensor_sees(target.depth, random) if has_depth else torch.zeros_like(target.depth)
         targets.append(target)
         sensed.append((target.rays, depth, target.up * has_up, target.camera_height * has_height))
-    tokens = torch.cat([example.features().permute(0, 2, 3, 1) for example in examples]).to(device)
+
+    def sent(tensor: Tensor) -> Tensor:
+        return tensor.to(device, non_blocking=True)  # a blocking copy would wait for the GPU, 17 times an example
+
+    tokens = torch.cat([sent(example.features().permute(0, 2, 3, 1)) for example in examples])
     if not torch.is_autocast_enabled(device.type):
         tokens = tokens.float()
-    return Batch(Observation(tokens.permute(0, 3, 1, 2), *map(torch.stack, zip(*sensed, strict=True))), targets)
+    known = (sent(torch.stack(parts)) for parts in zip(*sensed, strict=True))
+    targets = [Targets(*map(sent, vars(target).values())) for target in targets]
+    return Batch(Observation(tokens.permute(0, 3, 1, 2), *known), targets)
 
 
 def _scaled(target: Targets, scale: float) -> Targets:

@@ -66,8 +66,8 @@ class Example:
     def features(self) -> Tensor:
         return _read_features(self._features_name)
 
-    def targets(self, device: torch.device) -> Targets:
-        return Targets(**load_file(self.path, str(device)))
+    def targets(self) -> Targets:
+        return Targets(**load_file(self.path))
 
 
 def cache_examples(

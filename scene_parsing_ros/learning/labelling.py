@@ -1,6 +1,6 @@
 """Model-made cuboids and planes for frames that have depth and pixel classes but no boxes."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
 import numpy as np
@@ -30,18 +30,23 @@ def labelled(
     """`dataset` itself if it has boxes; otherwise a cached copy with fitted cuboids and planes."""
     if dataset.boxes_annotated:
         return dataset
-    knowledge = load_knowledge()
+    knowledge, detector = load_knowledge(), InstanceDetector(device)
+
+    def fit(frame: Frame, truth: Truth) -> Truth:
+        return fit_layout(frame, fit_objects(frame, truth, labels, knowledge, detector))
+
+    fitted = _cached_copy(dataset, fit, "Labelling", labels, knowledge.sizes)
+    return _cached_copy(fitted, relabel, "Relabelling", relabel.checksum) if relabel else fitted
+
+
+def _cached_copy(dataset: Dataset, label: Callable[[Frame, Truth], Truth], doing: str, *inputs: object) -> Dataset:
+    """With what `label` makes of each frame. `inputs` are all that it depends on."""
     fingerprints = [dataset.fingerprint(index) for index in range(len(dataset))]
-    key = digest(
-        LABELLER_VERSION, dataset.path.resolve(), fingerprints, labels, knowledge.sizes, relabel and relabel.checksum
-    )
-    path = cache_folder("labels") / f"{key}.json"
+    path = cache_folder("labels") / f"{digest(LABELLER_VERSION, dataset.path.resolve(), fingerprints, inputs)}.json"
     if not path.exists():
-        detector, images, objects = InstanceDetector(device), [], []
-        for index, record in enumerate(tqdm(dataset.images, f"Labelling {dataset.path.name}")):
-            frame = dataset.frame(index)
-            truth = fit_layout(frame, fit_objects(frame, dataset.truth(index), labels, knowledge, detector))
-            truth = relabel(frame, truth) if relabel else truth
+        images, objects = [], []
+        for index, record in enumerate(tqdm(dataset.images, f"{doing} {dataset.info.get('name', dataset.path.name)}")):
+            truth = label(dataset.frame(index), dataset.truth(index))
             paths = {key: str((dataset.path.parent / record[key]).resolve()) for key in PATH_FIELDS}
             images.append(record | paths | {"planes": [plane_record(plane) for plane in truth.planes or ()]})
             objects.append(truth.objects)

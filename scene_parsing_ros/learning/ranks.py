@@ -17,9 +17,11 @@ def process_group(device: torch.device) -> Iterator[None]:
     if "RANK" not in os.environ:
         yield
         return
-    if device.type == "cuda":
-        torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
-    distributed.init_process_group("nccl" if device.type == "cuda" else "gloo", timeout=PREPARATION_TIMEOUT)
+    gpus = torch.cuda.device_count() if device.type == "cuda" else 0
+    if gpus:
+        torch.cuda.set_device(int(os.environ["LOCAL_RANK"]) % gpus)
+    backend = "nccl" if gpus >= int(os.environ["LOCAL_WORLD_SIZE"]) else "gloo"  # NCCL cannot share a GPU
+    distributed.init_process_group(backend, timeout=PREPARATION_TIMEOUT)
     try:
         yield
     finally:
