@@ -21,6 +21,7 @@
     commonsense: ""              # a YAML file of further size priors and relations
     weights: ""                  # trained heads to use in place of the shipped ones
     finetune_folder: ""          # where finetuned weights are kept; under ~/.ros/scene_parsing_ros if empty
+    patches: 475                 # of the image, for the backbone: 192 to 768; fewer is faster
     device: auto                 # auto, cpu or cuda
 
     autostart: true              # false under a lifecycle manager

@@ -34,7 +34,7 @@ class SceneParser:
         self.device = choose_device(self.settings.device)
         self.heads = load_heads(self.settings.weights).to(self.device)
         self.refiner = Refiner(load_knowledge(self.settings.commonsense))
-        self.backbone = backbone or Backbone(self.device, self.heads.backbone)
+        self.backbone = backbone or Backbone(self.device, self.heads.backbone, self.settings.patches)
 
     def parse(self, frame: Frame) -> Scene:
         return self.finish(self.propose(frame))

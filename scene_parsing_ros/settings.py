@@ -10,6 +10,8 @@ from scene_parsing_ros.typed_yaml import Strict
 
 Device = Literal["auto", "cpu", "cuda"]
 
+MIN_PATCHES, DEFAULT_PATCHES, MAX_PATCHES = 16 * 12, 25 * 19, 32 * 24
+
 
 class Settings(Strict):
     min_score: float = Field(default=CONFIDENT, ge=0, le=1, description="Leave out cuboids with a lower score.")
@@ -30,4 +32,10 @@ class Settings(Strict):
     )
     depth_unit: float = Field(default=0.001, ge=1e-6, le=1, description="Metres a step of integer depth messages.")
     weights: Path | None = Field(default=None, description="Trained heads to use in place of the shipped ones.")
+    patches: int = Field(
+        default=DEFAULT_PATCHES,
+        ge=MIN_PATCHES,
+        le=MAX_PATCHES,
+        description="Of the image, for the backbone; fewer is faster.",
+    )
     device: Device = Field(default="auto", description="Where the networks run; auto takes CUDA if there is one.")

@@ -18,24 +18,23 @@ from scene_parsing_ros.io.omni3d import Dataset
 from scene_parsing_ros.learning.targets import Targets
 from scene_parsing_ros.learning.views import view_of
 from scene_parsing_ros.models.backbone import TOKENS, Backbone
+from scene_parsing_ros.settings import DEFAULT_PATCHES, MAX_PATCHES, MIN_PATCHES
 from scene_parsing_ros.storage import cache_folder, digest, replacing
 
-TARGETS_VERSION = 1  # part of the cache's key
+TARGETS_VERSION = 2  # part of the cache's key
+PATCH_SHARES = {MIN_PATCHES: 0.15, DEFAULT_PATCHES: 0.55, MAX_PATCHES: 0.3}  # of views, so the heads serve any number
 
 
 class CachedBackbone(Backbone):
     """Keeps each image's features on disk, under a name made from its pixels."""
 
     def __call__(self, image: Pixels) -> Tensor:
-        return _read_features(self.stored(image)).float()
+        return _read_features(self.stored(image, self.patches)).float()
 
-    def unstored(self, image: Pixels) -> Tensor:
-        return super().__call__(image)
-
-    def stored(self, image: Pixels) -> str:
-        name = digest(hashlib.sha256(image.tobytes()).digest(), image.shape, self.name, TOKENS)
+    def stored(self, image: Pixels, patches: int) -> str:
+        name = digest(hashlib.sha256(image.tobytes()).digest(), image.shape, self.name, TOKENS, patches)
         if not _features_path(name).exists():
-            tokens = self.unstored(image).permute(0, 2, 3, 1).to("cpu", torch.bfloat16).contiguous()
+            tokens = self.encode(image, patches).permute(0, 2, 3, 1).to("cpu", torch.bfloat16).contiguous()
             with replacing(_features_path(name)) as scratch:
                 save_file({"tokens": tokens}, scratch)
         return name
@@ -88,9 +87,11 @@ def cache_examples(
         if missing:
             whole = dataset.frame(index), dataset.truth(index)
             for number in missing:
-                frame, truth = view_of(*whole, number, np.random.default_rng([index, number]))
+                random = np.random.default_rng([index, number])
+                frame, truth = view_of(*whole, number, random)
+                patches = int(random.choice(list(PATCH_SHARES), p=list(PATCH_SHARES.values())))
                 tensors = vars(Targets.of(frame, truth, labels, surface_labels))
                 with replacing(of_frame[number].path) as scratch:
-                    save_file(tensors, scratch, {"features": backbone.stored(frame.image)})
+                    save_file(tensors, scratch, {"features": backbone.stored(frame.image, patches)})
         examples += of_frame
     return examples

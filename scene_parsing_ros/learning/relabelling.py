@@ -12,6 +12,7 @@ from scene_parsing_ros.models.decode_cuboids import cuboids_of
 from scene_parsing_ros.models.heads import Heads
 from scene_parsing_ros.models.observation import Observation
 from scene_parsing_ros.models.weights import checksum_of
+from scene_parsing_ros.settings import MAX_PATCHES
 
 PIXEL_STEP = 4
 MARGIN = 0.06
@@ -23,7 +24,8 @@ class Relabeller:
     """Shows the primitive branch each object's true class, 2D box, depth and pose, and checks its answer."""
 
     def __init__(self, heads: Heads, device: torch.device) -> None:
-        self._heads, self._backbone, self._device = heads.to(device), CachedBackbone(device, heads.backbone), device
+        self._heads, self._device = heads.to(device), device
+        self._backbone = CachedBackbone(device, heads.backbone, MAX_PATCHES)
         self.checksum = checksum_of(heads)
 
     def __call__(self, frame: Frame, truth: Truth) -> Truth:

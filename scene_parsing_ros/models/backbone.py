@@ -12,25 +12,27 @@ from typing import Any
 import cv2
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from scene_parsing_ros.geometry import Pixels
 from scene_parsing_ros.models.encoders import DEFAULT_ENCODER, ENCODERS, PATCH
+from scene_parsing_ros.settings import DEFAULT_PATCHES
 from scene_parsing_ros.storage import cache_folder, replacing
 
-TOKENS = 32 * 24
+TOKENS = 32 * 24  # of the heads' grid
 MIN_TOKENS_A_SIDE = 8
 
 
-def token_grid(width: int, height: int) -> tuple[int, int]:
-    """Columns and rows of about `TOKENS` tokens in the image's own aspect ratio."""
-    rows = round(math.sqrt(TOKENS * height / width))
-    rows = min(max(rows, MIN_TOKENS_A_SIDE), TOKENS // MIN_TOKENS_A_SIDE)
-    return round(TOKENS / rows), rows
+def token_grid(width: int, height: int, tokens: int = TOKENS) -> tuple[int, int]:
+    """Columns and rows of about so many tokens, in the image's own aspect ratio."""
+    rows = round(math.sqrt(tokens * height / width))
+    rows = min(max(rows, MIN_TOKENS_A_SIDE), tokens // MIN_TOKENS_A_SIDE)
+    return round(tokens / rows), rows
 
 
-def fit_to_tokens(image: Pixels) -> Pixels:
-    """The image at the backbone's resolution."""
-    columns, rows = token_grid(image.shape[1], image.shape[0])
+def fit_to_tokens(image: Pixels, tokens: int = TOKENS) -> Pixels:
+    """The image with one of the backbone's patches to a token."""
+    columns, rows = token_grid(image.shape[1], image.shape[0], tokens)
     size = (columns * PATCH, rows * PATCH)
     # Area averaging is quick only for whole factors, and bilinear aliases only beyond a factor of two.
     while image.shape[1] >= 2 * size[0] and image.shape[0] >= 2 * size[1]:
@@ -39,16 +41,22 @@ def fit_to_tokens(image: Pixels) -> Pixels:
 
 
 class Backbone:
-    """Image in, (1, channels, rows, columns) features out. `name` is one of `ENCODERS`."""
+    """Image in, (1, channels, rows, columns) features out. `name` is one of `ENCODERS`.
 
-    def __init__(self, device: torch.device, name: str = DEFAULT_ENCODER) -> None:
-        self.name = name
+    Time grows with the `patches` that the encoder sees. Its features are stretched to the heads' grid, which is fixed.
+    """
+
+    def __init__(self, device: torch.device, name: str = DEFAULT_ENCODER, patches: int = DEFAULT_PATCHES) -> None:
+        self.name, self.patches = name, patches
         self._run = _on_cuda(name, device) if device.type == "cuda" else _on_openvino(name)
 
     def __call__(self, image: Pixels) -> Tensor:
-        fitted = fit_to_tokens(image)
-        tokens = self._run(fitted[None])
-        return tokens.reshape(1, fitted.shape[0] // PATCH, fitted.shape[1] // PATCH, -1).permute(0, 3, 1, 2)
+        return self.encode(image, self.patches)
+
+    def encode(self, image: Pixels, patches: int) -> Tensor:
+        fitted, (columns, rows) = fit_to_tokens(image, patches), token_grid(image.shape[1], image.shape[0])
+        tokens = self._run(fitted[None]).reshape(1, fitted.shape[0] // PATCH, fitted.shape[1] // PATCH, -1)
+        return functional.interpolate(tokens.permute(0, 3, 1, 2), (rows, columns), mode="bilinear")
 
 
 def _on_cuda(name: str, device: torch.device) -> Callable[[Pixels], Tensor]:
@@ -60,7 +68,7 @@ def _on_openvino(name: str) -> Callable[[Pixels], Tensor]:
     openvino = import_openvino()
     core, graph = openvino.Core(), _converted_graph(name, openvino)
 
-    @functools.lru_cache(maxsize=2)
+    @functools.lru_cache(maxsize=3)
     def compiled(shape: tuple[int, ...]) -> Any:
         model = core.read_model(graph)
         model.reshape(list(shape))

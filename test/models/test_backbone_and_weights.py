@@ -3,7 +3,7 @@ import torch
 from safetensors.torch import save_file
 
 from scene_parsing_ros.errors import SceneParsingError
-from scene_parsing_ros.models.backbone import Backbone, fit_to_tokens, token_grid
+from scene_parsing_ros.models.backbone import TOKENS, Backbone, fit_to_tokens, token_grid
 from scene_parsing_ros.models.devices import choose_device
 from scene_parsing_ros.models.encoders import ENCODERS
 from scene_parsing_ros.models.hub import DINOV2_SMALL, Pretrained
@@ -19,7 +19,7 @@ def test_the_token_grid_keeps_the_aspect_ratio():
 def test_a_compiled_backbone_agrees_with_its_eager_form(name):
     image = sample_frames()[0].image[:288]
     eager = ENCODERS[name]()(torch.from_numpy(fit_to_tokens(image))[None])[0]
-    compiled = Backbone(torch.device("cpu"), name)(image)[0]
+    compiled = Backbone(torch.device("cpu"), name, TOKENS)(image)[0]
     assert len(compiled) == ENCODERS[name].channels
     assert torch.cosine_similarity(eager, compiled.flatten(1).T).mean() > 0.99
 
