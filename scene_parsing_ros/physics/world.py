@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -39,6 +40,8 @@ class World:
 
     def __init__(self) -> None:
         self._client = {"physicsClientId": pybullet.connect(pybullet.DIRECT)}
+        self._vertices: list[list[float]] = []
+        self._rows: defaultdict[int, list[float]] = defaultdict(list)
 
     def __del__(self, disconnect: Any = pybullet.disconnect) -> None:
         disconnect(**self._client)
@@ -61,7 +64,7 @@ class World:
         convex = outline.area > 0.999 * outline.convex_hull.area
         for piece in [outline] if convex else shapely.get_parts(shapely.constrained_delaunay_triangles(outline)):
             face = shapely.get_coordinates(piece)[:-1] @ basis.T - (wall.offset + WALL_SETBACK) * wall.normal
-            vertices = np.concatenate([face, face - WALL_THICKNESS * wall.normal])
+            vertices = self._in_reused_lists(np.concatenate([face, face - WALL_THICKNESS * wall.normal]))
             self._add(0, {"shapeType": pybullet.GEOM_MESH, "vertices": vertices}, np.zeros(3))
 
     def add_box(self, cuboid: Cuboid, *, fixed: bool = False) -> int:
@@ -80,6 +83,13 @@ class World:
         """(N, 3) positions and (N, 4) quaternions."""
         poses = [pybullet.getBasePositionAndOrientation(body, **self._client) for body in bodies]
         return np.array([position for position, _ in poses]), np.array([orientation for _, orientation in poses])
+
+    def _in_reused_lists(self, vertices: Array) -> list[list[float]]:
+        """pybullet never releases a mesh's list of vertices, nor its rows. New ones would leak with every wall."""
+        self._vertices[:] = [self._rows[index] for index in range(len(vertices))]
+        for row, vertex in zip(self._vertices, vertices.tolist(), strict=True):
+            row[:] = vertex
+        return self._vertices
 
     def _add_endless(self, normal: Array, offset: float) -> None:
         self._add(0, {"shapeType": pybullet.GEOM_PLANE, "planeNormal": normal}, -offset * normal)

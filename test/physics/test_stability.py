@@ -1,4 +1,5 @@
 import math
+import tracemalloc
 
 import pytest
 from builders import FLOOR, WALL, box, rotations, vectors
@@ -51,3 +52,13 @@ def test_the_score_is_the_share_of_stable_boxes():
 def test_no_floor_is_named(world):
     with pytest.raises(ValueError, match="floor"):
         simulate(world, [box()], [WALL])
+
+
+def test_scenes_with_walls_leave_no_memory_behind(world):
+    simulate(world, [box()], [FLOOR, WALL])
+    tracemalloc.start()
+    for _ in range(200):
+        simulate(world, [box()], [FLOOR, WALL])
+    kept, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert kept < 100_000
