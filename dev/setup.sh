@@ -3,9 +3,20 @@
 set -eo pipefail
 cd "$(dirname "$0")/.."
 
+requirements=(-r dev/requirements.txt)
+venv_options=()
+if [[ -n $ROS_DISTRO && ! -e .venv/ros-wheels ]]; then
+  venv_options=(--system-site-packages)
+  export PYENV_VERSION=system # ROS works only on the Python that it was built for
+  python=python3
+else
+  requirements+=(-r dev/requirements-ros.txt)
+  python=$(command -v "python$(<.python-version)" || echo python3)
+fi
+
 read -ra needed <<<"build-essential cmake libegl1 libgl1 libgl1-mesa-dri sweethome3d-furniture $SCENE_PARSING_EXTRA_PACKAGES"
-python3 -c 'import ensurepip' 2>/dev/null || needed+=(python3-venv)
-[[ -e $(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h ]] || needed+=(python3-dev)
+"$python" -c 'import ensurepip' 2>/dev/null || needed+=(python3-venv)
+[[ -e $("$python" -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h ]] || needed+=(python3-dev)
 missing=()
 for package in "${needed[@]}"; do
   dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
@@ -22,17 +33,10 @@ if ((${#missing[@]})); then
   fi
 fi
 
-requirements=(-r dev/requirements.txt)
-venv_options=()
-if [[ -n $ROS_DISTRO && ! -e .venv/ros-wheels ]]; then
-  venv_options=(--system-site-packages)
-else
-  requirements+=(-r dev/requirements-ros.txt)
-fi
 wanted=$(cat setup.py dev/requirements*.txt <(echo "$PWD ${requirements[*]}") | sha256sum)
 if [[ $(cat .venv/installed 2>/dev/null) != "$wanted" ]]; then
   echo "Installing Python packages into .venv; the first time, this takes some minutes"
-  [[ -x .venv/bin/pip ]] || python3 -m venv "${venv_options[@]}" .venv
+  [[ -x .venv/bin/pip ]] || "$python" -m venv "${venv_options[@]}" .venv
   .venv/bin/pip install --quiet "${requirements[@]}"
   if ((${#venv_options[@]} == 0)); then
     .venv/bin/python dev/relocate_ros_wheels.py
