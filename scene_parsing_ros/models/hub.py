@@ -9,6 +9,7 @@ from scene_parsing_ros.errors import SceneParsingError, first_line
 
 WEIGHTS_FILE = "model.safetensors"
 CONFIG_FILE = "config.json"
+MAX_TIMEOUT_SECONDS = 86_400  # hub mirrors have users set decades, which overflows the HTTP client's wait
 
 
 @dataclass(frozen=True)
@@ -30,12 +31,13 @@ class Pretrained:
         return weights.parent
 
     def _file(self, filename: str) -> Path:
-        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+        from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
 
         cached = try_to_load_from_cache(self.name, filename, revision=self.revision)
         if isinstance(cached, str):
             return Path(cached)
         logging.getLogger("huggingface_hub").setLevel(logging.ERROR)  # it logs every retry
+        constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, MAX_TIMEOUT_SECONDS)
         try:
             return Path(hf_hub_download(self.name, filename, revision=self.revision))
         except Exception as error:  # the hub lets its HTTP client's own errors through
