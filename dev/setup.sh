@@ -37,7 +37,12 @@ wanted=$(cat setup.py dev/requirements*.txt <(echo "$PWD ${requirements[*]}") | 
 if [[ $(cat .venv/installed 2>/dev/null) != "$wanted" ]]; then
   echo "Installing Python packages into .venv; the first time, this takes some minutes"
   [[ -x .venv/bin/pip ]] || "$python" -m venv "${venv_options[@]}" .venv
-  .venv/bin/pip install --quiet "${requirements[@]}"
+  install=(.venv/bin/pip install --quiet --no-compile)
+  # From Python 3.12 on, pybullet is built from source: without debug symbols, and while PyTorch downloads.
+  CFLAGS="-O2 -DNDEBUG" CXXFLAGS="-O2 -DNDEBUG" "${install[@]}" pybullet &
+  "${install[@]}" --constraint <(grep == dev/requirements.txt) torch
+  wait $!
+  "${install[@]}" "${requirements[@]}"
   if ((${#venv_options[@]} == 0)); then
     .venv/bin/python dev/relocate_ros_wheels.py
     touch .venv/ros-wheels
