@@ -3,7 +3,6 @@
 import functools
 import math
 import sys
-import warnings
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
@@ -92,9 +91,8 @@ def _converted_graph(name: str, openvino: ModuleType) -> Path:
     graph = cache_folder("backbone") / f"{name}-{encoder.pretrained.sha256[:12]}-{encoder.channels}-{version}.xml"
     if not graph.exists():
         example = torch.zeros(1, 24 * PATCH, 32 * PATCH, 3, dtype=torch.uint8)
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # the tracer warns of every shape comparison
-            model = openvino.convert_model(encoder(), example_input=example, input=[1, -1, -1, 3])
+        any_size = dict.fromkeys((1, 2), torch.export.Dim.AUTO)
+        model = openvino.convert_model(torch.export.export(encoder(), (example,), dynamic_shapes=(any_size,)))
         with replacing(graph) as scratch:
             openvino.save_model(model, scratch, compress_to_fp16=False)
             scratch.with_suffix(".bin").replace(graph.with_suffix(".bin"))
