@@ -37,9 +37,9 @@ wanted=$(cat setup.py dev/requirements*.txt <(echo "$PWD ${requirements[*]}") | 
 if [[ $(cat .venv/installed 2>/dev/null) != "$wanted" ]]; then
   echo "Installing Python packages into .venv; the first time, this takes some minutes"
   [[ -x .venv/bin/pip ]] || "$python" -m venv "${venv_options[@]}" .venv
-  install=(.venv/bin/pip install --quiet --no-compile)
+  install=(.venv/bin/pip install --quiet)
   # From Python 3.12 on, pybullet is built from source: without debug symbols, and while PyTorch downloads.
-  CFLAGS="-O2 -DNDEBUG" CXXFLAGS="-O2 -DNDEBUG" "${install[@]}" pybullet &
+  CFLAGS=${CFLAGS:--O2 -DNDEBUG} CXXFLAGS=${CXXFLAGS:--O2 -DNDEBUG} "${install[@]}" pybullet &
   "${install[@]}" --constraint <(grep == dev/requirements.txt) torch
   wait $!
   "${install[@]}" "${requirements[@]}"

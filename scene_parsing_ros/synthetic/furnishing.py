@@ -53,7 +53,7 @@ def _some(room: Room, make: Workshop, chances: dict[str, float]) -> None:
         for _ in range(int(chance + room.random.random())):
             piece = room.against_wall(make(kind))
             if piece and kind == "desk":
-                _seat(room, make(room.random.choice(["office chair", "chair"])), piece, 0, 0.1)
+                _seat(room, make(str(room.random.choice(["office chair", "chair"]))), piece, 0, 0.1)
                 room.on_top(make("computer"), piece)
             elif piece and kind == "tv stand":
                 screen = make("television")
@@ -93,7 +93,9 @@ def _around_sofa(room: Room, make: Workshop, sofa: Piece) -> None:
     _pillows(room, make, sofa, 0.4, 0.42)
     if room.random.random() < 0.65:
         room.add(make("low table").beside(sofa, sofa.cuboid.size[0] / 2 + room.random.uniform(0.65, 1.0), 0))
-    if room.random.random() < 0.4 and (table := _flank(room, make("side table"), sofa, room.random.choice([-1, 1]))):
+    if room.random.random() < 0.4 and (
+        table := _flank(room, make("side table"), sofa, int(room.random.choice([-1, 1])))
+    ):
         room.on_top(make("lamp"), table)
 
 
@@ -113,7 +115,7 @@ def _bedroom(room: Room, make: Workshop) -> None:
         stand = make("night stand")
         for side in (-1, 1):
             if room.random.random() < 0.75 and (placed := _flank(room, stand, bed, side)):
-                room.on_top(make(room.random.choice(["lamp", "lamp", "small thing"])), placed)
+                room.on_top(make(str(room.random.choice(["lamp", "lamp", "small thing"]))), placed)
     _some(
         room,
         make,
@@ -173,7 +175,7 @@ def _decorate(room: Room, make: Workshop) -> None:
         if piece.cuboid.label in CLUTTERED:
             count = mess * (6 if piece.cuboid.label == "desk" else 2.5) * piece.cuboid.size[1]
             for _ in range(random.poisson(count)):
-                room.on_top(make(random.choice(["small thing", "paper"])), piece)
+                room.on_top(make(str(random.choice(["small thing", "paper"]))), piece)
         elif piece.cuboid.label == "bed":
             for _ in range(random.poisson(mess)):
                 room.on_top(make("clothes"), piece, level=0.55 * piece.cuboid.size[2])

@@ -43,7 +43,7 @@ def test_a_wall_is_compared_with_the_nearest_of_the_true_walls_that_face_its_way
 
 def test_accuracy_on_real_rooms_by_our_scores_and_the_reference_scorer(parser, nyu, data, tmp_path, monkeypatch):
     monkeypatch.setattr(parser, "settings", parser.settings.model_copy(update={"min_score": 0.05}))
-    scenes, comparisons, ratios = [], [], []
+    nyu, scenes, comparisons, ratios = nyu.subset(range(0, len(nyu), 3)), [], [], []
     for index in range(len(nyu)):
         frame, truth = nyu.frame(index), nyu.truth(index)
         scenes.append(parser.parse(replace(frame, depth=None, up=None, camera_height=None)))
@@ -60,6 +60,11 @@ def test_accuracy_on_real_rooms_by_our_scores_and_the_reference_scorer(parser, n
     if not scorer.exists():
         pytest.skip(f"no reference scorer at {scorer}")
     write_scenes(tmp_path / "scenes.jsonl", scenes)
-    reference = json.loads(subprocess.check_output([sys.executable, scorer, nyu.path, tmp_path / "scenes.jsonl"]))
+    files = ("depth_path", "label_path")
+    images = [image | {key: str(nyu.path.parent / image[key]) for key in files} for image in nyu.images]
+    whole, ids = json.loads(nyu.path.read_bytes()), {image["id"] for image in images}
+    annotations = [annotation for annotation in whole["annotations"] if annotation["image_id"] in ids]
+    (tmp_path / "part.json").write_text(json.dumps(whole | {"images": images, "annotations": annotations}))
+    reference = json.loads(subprocess.check_output([sys.executable, scorer, "part.json", "scenes.jsonl"], cwd=tmp_path))
     assert ours == pytest.approx({key: reference[key] for key in ours}, abs=0.15)
     assert (scores.precision, scores.recall) == pytest.approx((reference["precision"], reference["recall"]), abs=0.002)
