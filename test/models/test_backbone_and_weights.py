@@ -1,5 +1,6 @@
 import pytest
 import torch
+from huggingface_hub import constants
 from safetensors.torch import save_file
 
 from scene_parsing_ros.errors import SceneParsingError
@@ -22,6 +23,21 @@ def test_a_compiled_backbone_agrees_with_its_eager_form(name):
     compiled = Backbone(torch.device("cpu"), name, TOKENS)(image)[0]
     assert len(compiled) == ENCODERS[name].channels
     assert torch.cosine_similarity(eager, compiled.flatten(1).T).mean() > 0.99
+
+
+def test_fewer_patches_give_like_features_on_the_same_grid(parser):
+    fine, coarse = (parser.backbone.encode(sample_frames()[0].image, patches) for patches in (TOKENS, 475))
+    assert fine.shape == coarse.shape
+    assert 0.85 < torch.cosine_similarity(fine, coarse).mean() < 0.99
+
+
+def test_a_timeout_of_decades_is_cut_to_what_the_http_client_can_wait(monkeypatch, tmp_path):
+    monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", 1_500_000_000)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    with pytest.raises(SceneParsingError, match="Cannot download"):
+        DINOV2_SMALL.fetch()
+    assert constants.HF_HUB_ETAG_TIMEOUT * 1000 < 2**31
 
 
 def test_a_backbone_with_another_checksum_is_refused():
