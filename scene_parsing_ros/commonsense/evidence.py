@@ -35,6 +35,7 @@ class Evidence:
 
     from_camera: bool = False  # whether a camera at the origin saw it all
     unseen_walls: bool = False  # whether something may hang on a wall that is not among the planes
+    loose_wall_ends: bool = False  # whether a wall's extent is less sure than a cuboid's place
     log_scale: float = 0.0
     floor_level: float = 0.0
     wall_shift: float = 0.0  # as a share of the wall's range
@@ -64,11 +65,13 @@ MONOCULAR = Evidence(
 )
 WITH_DEPTH = replace(
     MONOCULAR,
+    loose_wall_ends=True,
     log_scale=0.0,
     floor_level=0.02,
     wall_shift=0.003,
     wall_yaw=0.005,
     center=(1.0, 1.0, 0.5),
+    log_size=(0.3, 0.3, 0.15),  # the seen faces are measured, and the hidden ones a guess
     size_follows_range=0.0,
 )
 

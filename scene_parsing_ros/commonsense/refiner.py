@@ -19,6 +19,7 @@ from scene_parsing_ros.commonsense.support import with_supports
 from scene_parsing_ros.commonsense.terminals import cuboid_of, plane_of
 from scene_parsing_ros.commonsense.terms import Relation
 from scene_parsing_ros.commonsense.verdicts import with_verdicts
+from scene_parsing_ros.commonsense.wall_ends import shortened_walls
 from scene_parsing_ros.geometry import CONFIDENT, Array, Cuboid, Plane, camera_from_level
 from scene_parsing_ros.geometry.outlines import level_hull
 from scene_parsing_ros.geometry.plane import floor_of
@@ -73,6 +74,8 @@ class Refiner:
         seed: int = 0,
     ) -> Refinement:
         confident, weak = _confident_and_weak(cuboids)
+        if evidence.loose_wall_ends:
+            planes = shortened_walls(planes, [c for c in confident if self.knowledge.is_solid(c.label)])
         result = self._refine(confident, planes, evidence, iterations, seed, alone=False)
         if not weak:
             return result
