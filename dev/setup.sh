@@ -38,11 +38,11 @@ if [[ $(cat .venv/installed 2>/dev/null) != "$wanted" ]]; then
   echo "Installing Python packages into .venv; the first time, this takes some minutes"
   [[ -x .venv/bin/pip ]] || "$python" -m venv "${venv_options[@]}" .venv
   install=(.venv/bin/pip install --quiet)
-  # From Python 3.12 on, pybullet is built from source: without debug symbols, and while PyTorch downloads.
+  # From Python 3.12 on, pybullet is built from source: without debug symbols, and while the rest downloads.
   CFLAGS=${CFLAGS:--O2 -DNDEBUG} CXXFLAGS=${CXXFLAGS:--O2 -DNDEBUG} "${install[@]}" pybullet &
-  "${install[@]}" --constraint <(grep == dev/requirements.txt) torch
-  wait $!
   "${install[@]}" "${requirements[@]}"
+  wait $!
+  "${install[@]}" --editable '.[train]'
   if ((${#venv_options[@]} == 0)); then
     .venv/bin/python dev/relocate_ros_wheels.py
     touch .venv/ros-wheels

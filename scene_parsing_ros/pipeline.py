@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+import cv2
 import torch
 
 from scene_parsing_ros.commonsense.evidence import MONOCULAR, WITH_DEPTH, Evidence
@@ -19,6 +20,8 @@ from scene_parsing_ros.models.heads import Heads, Prediction
 from scene_parsing_ros.models.observation import Observation
 from scene_parsing_ros.models.weights import load_heads
 from scene_parsing_ros.settings import Settings
+
+MIN_CONTRAST = 2.0  # grey levels, as a standard deviation over a thumbnail
 
 
 class Proposal(NamedTuple):
@@ -50,6 +53,8 @@ class SceneParser:
         prediction = self.predict(frame)
         # Confident cuboids always take part, so that a higher cut hides some and moves none.
         raw = decode_scene(prediction, self.heads, frame.camera_height, min(self.settings.min_score, CONFIDENT))
+        if _is_blank(frame) and not prediction.geometry.measured.any():
+            raw = replace(raw, cuboids={})
         scene = Scene(
             camera=given.camera,
             up=raw.up,
@@ -94,6 +99,13 @@ def permitted(frame: Frame, settings: Settings) -> Frame:
     """Without the depth or pose that the settings rule out."""
     frame = frame if settings.depth else replace(frame, depth=None)
     return frame if settings.pose else replace(frame, up=None, camera_height=None)
+
+
+def _is_blank(frame: Frame) -> bool:
+    """As from a covered lens. The networks were never shown one, and may see a bed in it."""
+    step = max(min(frame.image.shape[:2]) // 96, 1)
+    thumbnail = cv2.resize(frame.image[::step, ::step], (16, 12), interpolation=cv2.INTER_AREA)
+    return bool(thumbnail.std((0, 1)).max() < MIN_CONTRAST)
 
 
 def _scale_source(frame: Frame, prediction: Prediction) -> ScaleSource:

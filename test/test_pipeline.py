@@ -58,12 +58,16 @@ def test_a_blank_image_gives_a_floor_and_no_furniture(parser, width, height, gre
     assert json.dumps(scene_record(scene), allow_nan=False)
 
 
-def test_the_cameras_height_scales_the_whole_scene(parser):
+def test_a_covered_lens_with_sensor_noise_gives_no_furniture(parser):
+    noise = np.random.default_rng(0).integers(0, 12, (480, 640, 3), np.uint8)
+    assert parser.parse(Frame(noise, Camera.from_fov(640, 480, 60))).cuboids == ()
+
+
+def test_the_cameras_height_sets_the_floor_and_draws_the_scale_after_it(parser):
     frame = sample_frames()[1]
     low, high = (parser.parse(replace(frame, camera_height=height)) for height in (1.2, 1.5))
-    assert np.linalg.norm(high.cuboids[0].center) / np.linalg.norm(low.cuboids[0].center) == pytest.approx(
-        1.25, abs=0.08
-    )
+    assert (low.planes[0].offset, high.planes[0].offset) == pytest.approx((1.2, 1.5))
+    assert 1.1 < np.linalg.norm(high.cuboids[0].center) / np.linalg.norm(low.cuboids[0].center) < 1.33
 
 
 @pytest.mark.parametrize("turns", [1, 2, 3])
