@@ -19,6 +19,7 @@ def command(node, name, steps=0):
 
 
 def heights(node):
+    node.parse(sample_frames()[1])  # an image that overtakes its camera_info is given the previous frame's lens
     return [cuboid.pose.position.y for cuboid in node.parse(sample_frames()[1])["cuboids"].cuboids]
 
 
