@@ -1,9 +1,14 @@
 """The node under a 1080p camera at 30 Hz with TF: latency, memory, and whether the refine service keeps answering."""
 
+import itertools
+import threading
 import time
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
+import rclpy
 import typer
 from geometry_msgs.msg import Quaternion, Transform, TransformStamped, Vector3
 from measuring import frames_of, hardware, memory_mb, milliseconds
@@ -55,7 +60,10 @@ def main(minutes: float = 15, tf_hz: float = 50) -> None:
 
 def _start_camera(node: Driver, rooms: list[tuple[Any, Any]], tf_hz: float) -> list[float]:
     """Returns the list that each scene's latency is added to. Images are serialised once, to spare the two cores."""
-    clock, transforms = node.node.get_clock(), node.node.create_publisher(TFMessage, "/tf", 100)
+    odometry = rclpy.Context()  # a participant of its own, as on a robot: beside large images, TF is lost and resent
+    odometry.init()
+    transforms = rclpy.create_node("odometry", context=odometry).create_publisher(TFMessage, "/tf", 100)
+    clock = node.node.get_clock()
     images, latencies = [bytearray(serialize_message(image)) for image, _ in rooms], []
 
     def send_image() -> None:
@@ -74,8 +82,16 @@ def _start_camera(node: Driver, rooms: list[tuple[Any, Any]], tf_hz: float) -> l
         latencies.append((clock.now().nanoseconds - Time.from_msg(message.header.stamp).nanoseconds) / 1e6)
 
     node.node.create_subscription(type(node.received["cuboids"][0]), "scene_parser/cuboids", note, 10)
-    node.node.create_timer(1 / CAMERA_HZ, send_image)
-    node.node.create_timer(1 / tf_hz, send_transform)
+
+    def repeat(send: Callable[[], None], hz: float) -> None:
+        start = time.monotonic()
+        for tick in itertools.takewhile(lambda _: node.process.poll() is None, itertools.count()):
+            time.sleep(max(start + tick / hz - time.monotonic(), 0))
+            with suppress(Exception):  # the publishers go at the end of the run
+                send()
+
+    for job in ((send_transform, tf_hz), (send_image, CAMERA_HZ)):
+        threading.Thread(target=repeat, args=job, daemon=True).start()
     return latencies
 
 

@@ -15,14 +15,14 @@ STACKED_FRACTION = 0.5
 class Size:
     """Supervised steps come first, and each further stage follows from the same weights."""
 
-    frames: int = 2000
-    stacked_frames: int = 800
-    test_frames: int = 300
+    frames: int = 1200
+    stacked_frames: int = 300
+    test_frames: int = 120
     batch_size: int = 4
-    steps: int = 600
-    stage_steps: int = 100
-    transfer_steps: int = 1500
-    transfer_stage_steps: int = 400
+    steps: int = 200
+    stage_steps: int = 40
+    transfer_steps: int = 600
+    transfer_stage_steps: int = 200
 
     def longer(self, factor: float) -> "Size":
         return Size(

@@ -112,11 +112,15 @@ def running_node(
     qos: QoSProfile | int = 1,
     log: IO[bytes] | None = None,
 ) -> Iterator[Driver]:
-    """The node and its driver, alone on this machine's loopback. `parameters` are as `name:=value`."""
+    """The node and its driver, alone on this machine's loopback. `parameters` are as `name:=value`.
+
+    `{namespace}` in one stands for the node's own.
+    """
     os.environ.update(ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST", ROS_DOMAIN_ID=str(1 + os.getpid() % 100))
     if os.environ.get("ROS_DISTRO") == "humble":  # which has no discovery range
         os.environ["ROS_LOCALHOST_ONLY"] = "1"
     namespace = f"/run_{os.getpid()}_{time.monotonic_ns()}"
+    parameters = [pair.replace("{namespace}", namespace) for pair in parameters]
     arguments = ["--ros-args", "-r", f"__ns:={namespace}", *(word for pair in parameters for word in ("-p", pair))]
     context = rclpy.Context()
     context.init()

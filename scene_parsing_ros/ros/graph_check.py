@@ -68,12 +68,15 @@ def _camera_findings(
     topics = {"image": image} | {role: name for name, role in roles.items() if "tf" not in role}
     yield Finding("ok", "Launch with: " + " ".join(f"{role}:={name}" for role, name in topics.items()))
     packets: list[Packet] = []
-    inputs = Inputs(node, lambda: settings, lens, packets.append, topics=topics)
-    spin_until(lambda: len(packets) >= SETTLED_IMAGES)
+    inputs = Inputs(node, lambda: settings, lens, topics=topics)
+
+    def has_settled() -> bool:
+        packets.extend(filter(None, [inputs.newest_image()]))
+        return len(packets) >= SETTLED_IMAGES
+
+    spin_until(has_settled)
     if not packets:
         raise SceneParsingError(why_no_images(node, inputs))
     if not inputs.image.reliable:
         yield Finding("note", f"{image} is best effort. If images go missing, see config/fastdds_large_images.xml.")
-    message = packets[-1].unpack()
-    spin_until(lambda: inputs.is_complete(message))
-    yield from frame_findings(*inputs.frame(message, settings), settings)
+    yield from frame_findings(*inputs.frame(packets[-1].unpack(), settings), settings)

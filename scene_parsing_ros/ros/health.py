@@ -1,5 +1,6 @@
 """How the node is doing, in figures and in plain words."""
 
+import math
 import time
 from collections import deque
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ from rclpy.node import Node
 
 from scene_parsing_ros.io.bag_topics import IMAGE_TYPES
 from scene_parsing_ros.ros.inputs import Inputs
+from scene_parsing_ros.ros.subscriptions import Packet
 
 SILENCE_SECONDS = 3.0
 WINDOW_SECONDS = 5.0
@@ -27,11 +29,12 @@ class Timing:
 
 @dataclass
 class Health:
-    """The executor writes `received`, `received_at` and `dropped`, and the parser's thread the rest."""
+    """The parser's thread writes it. `received` includes the images that were dropped for newer ones."""
 
     device: str
     received: int = 0
-    received_at: float = 0.0
+    idle_since: float = math.inf
+    last_number: int | None = None
     dropped: int = 0
     parsed: int = 0
     skipped: int = 0
@@ -40,6 +43,12 @@ class Health:
     scale_source: str = "none"
     tracking: bool = False
     timings: deque[Timing] = field(default_factory=lambda: deque(maxlen=200))
+
+    def count(self, image: Packet) -> None:
+        """A gap in the publisher's numbers is the images that this one displaced."""
+        gap = max(image.number - self.last_number - 1, 0) if image.number and self.last_number else 0
+        self.received, self.dropped = self.received + 1 + gap, self.dropped + gap
+        self.last_number, self.idle_since = image.number, math.inf
 
     def status(self, node: Node, inputs: Inputs) -> DiagnosticStatus:
         now = time.monotonic()
@@ -52,7 +61,7 @@ class Health:
             "parse time (ms)": f"{1000 * median(timing.parse for timing in recent):.0f}" if recent else "unknown",
             "images received": self.received,
             "images parsed": self.parsed,
-            "images dropped for newer ones": self.dropped,
+            "images dropped for newer ones": "unknown" if self.received and not self.last_number else self.dropped,
             "images skipped as corrupt or unusable": self.skipped,
             "other corrupt messages": inputs.corrupt,
             "device": self.device,
@@ -64,8 +73,8 @@ class Health:
         return DiagnosticStatus(level=level, message=message, hardware_id=inputs.image.name, values=pairs)
 
     def _verdict(self, node: Node, inputs: Inputs, now: float) -> tuple[bytes, str]:
-        if not self.received or now - self.received_at > SILENCE_SECONDS:
-            since = f"No image for {now - self.received_at:.0f} s. " if self.received else "No image yet. "
+        if not self.received or now - self.idle_since > SILENCE_SECONDS:
+            since = f"No image for {now - self.idle_since:.0f} s. " if self.received else "No image yet. "
             return DiagnosticStatus.ERROR, since + why_no_images(node, inputs)
         if not inputs.calibrated:
             remedy = "Remap camera_info to the camera's, or set the calibration parameter."

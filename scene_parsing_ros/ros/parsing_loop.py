@@ -1,5 +1,6 @@
 """What the node does while it is active: take the newest image, parse it, track, and publish."""
 
+import threading
 import time
 import traceback
 from collections.abc import Callable
@@ -12,8 +13,7 @@ from scene_parsing_ros.errors import SceneParsingError, first_line
 from scene_parsing_ros.geometry import Frame, Scene
 from scene_parsing_ros.io.calibration import Lens
 from scene_parsing_ros.ros.health import Health, Timing
-from scene_parsing_ros.ros.inputs import Inputs
-from scene_parsing_ros.ros.newest import NewestWorker
+from scene_parsing_ros.ros.inputs import POLL_SECONDS, Inputs
 from scene_parsing_ros.ros.outputs import Outputs
 from scene_parsing_ros.ros.parameters import NodeSettings
 from scene_parsing_ros.ros.subscriptions import Packet
@@ -40,16 +40,25 @@ class ParsingLoop:
         self._node, self._parser, self._settings, self._outputs = node, parser, settings, outputs
         self._on_scene, self._tracker, self._fixed_frame = on_scene, Tracker(), settings().fixed_frame
         self.health = Health(device=str(parser.device))
-        self._worker = NewestWorker(self._attempt)
-        self.inputs = Inputs(node, settings, lens, self._on_image, parser.estimate_up)
+        self.inputs = Inputs(node, settings, lens, parser.estimate_up)
+        self._closed = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="parser", daemon=True)
+        self._thread.start()
 
     def close(self) -> None:
-        self._worker.close()
+        """Waits for the image in hand."""
+        self._closed.set()
+        self._thread.join()
         self.inputs.close()
 
-    def _on_image(self, packet: Packet) -> None:
-        self.health.received, self.health.received_at = self.health.received + 1, time.monotonic()
-        self.health.dropped += self._worker.offer(packet)
+    def _run(self) -> None:
+        while not self._closed.is_set():
+            if packet := self.inputs.newest_image():
+                self.health.count(packet)
+                self._attempt(packet)
+                self.health.idle_since = time.monotonic()
+            else:
+                time.sleep(POLL_SECONDS)
 
     def _attempt(self, packet: Packet) -> None:
         """A frame that cannot be parsed gives no message, never an empty scene."""

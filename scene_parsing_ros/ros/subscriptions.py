@@ -1,9 +1,11 @@
-"""Subscriptions that take their transport and QoS from the publishers."""
+"""Subscriptions that take their transport and QoS from the publishers, and are read when the parser is ready."""
 
-from collections.abc import Callable
+import threading
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
@@ -15,11 +17,12 @@ from scene_parsing_ros.ros.parameters import Reliability
 
 @dataclass(frozen=True)
 class Packet:
-    """A message as it arrived. Dropped images are never unpacked, and a corrupt one cannot stop the executor."""
+    """A message as it arrived. `number` counts its publisher's messages; Humble does not give it."""
 
     topic: str
     kind: Any
     data: bytes
+    number: int | None = None
 
     def unpack(self) -> Any:
         try:
@@ -28,16 +31,21 @@ class Packet:
             raise SceneParsingError(f"A message on {self.topic} is corrupt. Check what publishes it.") from error
 
 
+class _NeverExecuted(ReentrantCallbackGroup):
+    """Messages stay in the middleware's queue. rclpy's executor would take each one under the parser's GIL."""
+
+    def can_execute(self, entity: Any) -> bool:
+        return False
+
+
 class MatchingSubscription:
     """Reliable and latched where every publisher is. With a `transport`, compressed images serve if raw ones lack.
 
     A reliable subscriber hears nothing from a best-effort camera, and a best-effort one loses most large images.
     """
 
-    def __init__(
-        self, node: Node, kind: Any, topic: str, callback: Callable[[Packet], None], transport: str = "", queue: int = 1
-    ) -> None:
-        self._node, self._callback, self._queue = node, callback, queue
+    def __init__(self, node: Node, kind: Any, topic: str, transport: str = "", queue: int = 1) -> None:
+        self._node, self._queue, self._lock = node, queue, threading.Lock()
         self.name: str = node.resolve_topic_name(topic)
         self._choices = [(self.name, kind)]
         if transport:
@@ -60,22 +68,34 @@ class MatchingSubscription:
         self.publishers_reliable = all(qos.reliability == ReliabilityPolicy.RELIABLE for qos in offers)
         self.reliable = self.publishers_reliable if reliability == "auto" else reliability == "reliable"
         latched = bool(offers) and all(qos.durability == DurabilityPolicy.TRANSIENT_LOCAL for qos in offers)
-        if self._current != (self.name, kind, self.reliable, latched):
-            self._subscribe(self.name, kind, latched)
+        self.subscribe(self.name, kind, reliable=self.reliable, latched=latched)
+
+    def take(self) -> Iterator[Packet]:
+        """The queued messages, oldest first. Any thread may call it."""
+        for _ in range(self._queue):
+            with self._lock:
+                subscription = self._subscription
+                taken = subscription and subscription.handle.take_message(subscription.msg_type, True)
+            if not taken:
+                return
+            yield Packet(self.name, subscription.msg_type, taken[0], taken[1].get("publication_sequence_number"))
 
     def close(self) -> None:
-        if self._subscription is not None:
-            self._node.destroy_subscription(self._subscription)
-        self._subscription = self._current = None
+        with self._lock:
+            if self._subscription is not None:
+                self._node.destroy_subscription(self._subscription)
+            self._subscription = self._current = None
 
-    def _subscribe(self, name: str, kind: Any, latched: bool) -> None:
+    def subscribe(self, name: str, kind: Any, *, reliable: bool, latched: bool) -> None:
+        if self._current == (name, kind, reliable, latched):
+            return
         self.close()
         qos = QoSProfile(
             depth=self._queue,
-            reliability=ReliabilityPolicy.RELIABLE if self.reliable else ReliabilityPolicy.BEST_EFFORT,
+            reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
             durability=DurabilityPolicy.TRANSIENT_LOCAL if latched else DurabilityPolicy.VOLATILE,
         )
         self._subscription = self._node.create_subscription(
-            kind, name, lambda data: self._callback(Packet(name, kind, data)), qos, raw=True
+            kind, name, lambda data: None, qos, callback_group=_NeverExecuted(), raw=True
         )
-        self._current = (name, kind, self.reliable, latched)
+        self._current = (name, kind, reliable, latched)

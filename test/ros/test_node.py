@@ -1,7 +1,6 @@
 """The installed node, as its own process, over DDS."""
 
 import subprocess
-import threading
 from dataclasses import replace
 from pathlib import Path
 
@@ -26,7 +25,6 @@ from scene_parsing_ros.geometry import Camera, Frame, Scene, iou
 from scene_parsing_ros.io.camera_messages import decode_image
 from scene_parsing_ros.ros.driver import running_node
 from scene_parsing_ros.ros.messages import camera_messages, cuboids_of, planes_of
-from scene_parsing_ros.ros.newest import NewestWorker
 from scene_parsing_ros.ros.parameters import NAMES, NodeSettings
 from scene_parsing_ros.samples import sample_frames
 
@@ -203,16 +201,21 @@ def test_a_second_node_follows_a_lifecycle_manager_and_leaves_the_first_alone(no
 
 def test_a_fast_camera_builds_no_queue(node):
     node.parse(BLANK)
+    before = int(figures(node)["images dropped for newer ones"])
     node.received["cuboids"].clear()
     for _ in range(60):
         header = node.header()
         node.send(*camera_messages(header, BLANK))
     assert node.spin_until(lambda: "cuboids" in node.answers(header), 20)
     assert len(node.received["cuboids"]) < 20
+    assert int(figures(node)["images dropped for newer ones"]) - before >= 60 - len(node.received["cuboids"]) - 2
 
 
 def test_a_best_effort_camera_is_heard_and_parameters_apply():
-    with running_node(["min_score:=1"], qos=qos_profile_sensor_data) as driver:
+    override = "qos_overrides.{namespace}/scene_parser/overlay.publisher.reliability:=best_effort"
+    with running_node(["min_score:=1", override], qos=qos_profile_sensor_data) as driver:
+        [overlay] = driver.node.get_publishers_info_by_topic(driver.node.resolve_topic_name("scene_parser/overlay"))
+        assert overlay.qos_profile.reliability == qos_profile_sensor_data.reliability
         frame = sample_frames()[1]
         answers = driver.parse(replace(frame, image=frame.image[::8, ::8], camera=frame.camera.resized(64, 48)))
         assert set_parameter(driver, "reliability", "reliable").successful
@@ -233,27 +236,6 @@ def test_a_wrong_parameter_ends_the_node_with_one_line(parameter, cause):
     result = subprocess.run(["scene_parser", "--ros-args", "-p", parameter], capture_output=True, text=True)
     assert (result.returncode, len(result.stderr.splitlines())) == (1, 1)
     assert cause in result.stderr
-
-
-def test_the_worker_takes_the_newest_item():
-    started, release, finished, done = threading.Event(), threading.Event(), threading.Event(), []
-
-    def work(item):
-        started.set()
-        release.wait()
-        done.append(item)
-        if item == 3:
-            finished.set()
-
-    worker = NewestWorker(work)
-    worker.offer(0)
-    assert started.wait(10)
-    for item in (1, 2, 3):
-        worker.offer(item)
-    release.set()
-    assert finished.wait(10)
-    worker.close()
-    assert done == [0, 3]
 
 
 def test_the_parameter_file_holds_the_defaults():
