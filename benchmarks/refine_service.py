@@ -9,8 +9,9 @@ from measuring import hardware, memory_mb, milliseconds, papers_detector
 from std_msgs.msg import Header
 
 from scene_parsing_ros.commonsense.knowledge import load_knowledge
+from scene_parsing_ros.messaging.messages import cuboid_array, plane_array
 from scene_parsing_ros.ros.driver import running_node
-from scene_parsing_ros.ros.messages import cuboid_array, plane_array
+from scene_parsing_ros.ros.messages import KIT
 
 
 def main(scenes: int = 6, calls: int = 10_000) -> None:
@@ -18,7 +19,7 @@ def main(scenes: int = 6, calls: int = 10_000) -> None:
 
     def request(count: int, seed: int) -> dict[str, Any]:
         cuboids, planes = cluttered_room(count, seed, knowledge)
-        return {"cuboids": cuboid_array(Header(), cuboids, 0, ""), "planes": plane_array(Header(), planes)}
+        return {"cuboids": cuboid_array(KIT, Header(), cuboids, 0, ""), "planes": plane_array(KIT, Header(), planes)}
 
     print(f"{hardware()}\nthe paper's detector: {median(milliseconds(detector) for _ in range(5)):.0f} ms")
     with running_node(["device:=cpu"]) as node:

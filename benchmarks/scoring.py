@@ -7,8 +7,8 @@ import numpy as np
 from scene_parsing_ros.evaluation.detection import Comparison, DetectionScores, score_detections
 from scene_parsing_ros.evaluation.layout import depth_ratios, layout_score
 from scene_parsing_ros.geometry import CONFIDENT, Frame, Scene, Truth
+from scene_parsing_ros.geometry.labels import PAPER_LABELS
 from scene_parsing_ros.io.omni3d import Dataset
-from scene_parsing_ros.learning.recipe import PAPER_LABELS
 
 Labelled = Sequence[tuple[Frame, Truth]]
 

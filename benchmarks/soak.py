@@ -17,9 +17,10 @@ from rclpy.time import Time
 from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
 
+from scene_parsing_ros.messaging.messages import camera_messages
 from scene_parsing_ros.pipeline import SceneParser
 from scene_parsing_ros.ros.driver import Driver, running_node
-from scene_parsing_ros.ros.messages import camera_messages
+from scene_parsing_ros.ros.messages import KIT
 from scene_parsing_ros.settings import Settings
 
 CAMERA_HZ = 30
@@ -37,7 +38,7 @@ def main(minutes: float = 15, tf_hz: float = 50) -> None:
     with running_node(["device:=cpu"]) as node:
         node.listen("tracks")
         node.parse(frames[0])
-        latencies = _start_camera(node, [camera_messages(node.header(), frame) for frame in frames], tf_hz)
+        latencies = _start_camera(node, [camera_messages(KIT, node.header(), frame) for frame in frames], tf_hz)
         start, refines, memory = time.monotonic(), [], []
         for call in range(1, round(60 * minutes / REFINE_SECONDS) + 1):
             node.spin_until(lambda: False, start + call * REFINE_SECONDS - time.monotonic())

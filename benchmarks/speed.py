@@ -11,9 +11,10 @@ from measuring import frames_of, hardware, memory_mb, milliseconds, papers_detec
 
 from scene_parsing_ros.geometry import Frame
 from scene_parsing_ros.io.images import write_image
+from scene_parsing_ros.messaging.messages import camera_messages
 from scene_parsing_ros.pipeline import SceneParser
 from scene_parsing_ros.ros.driver import Driver, running_node
-from scene_parsing_ros.ros.messages import camera_messages
+from scene_parsing_ros.ros.messages import KIT
 from scene_parsing_ros.settings import Settings
 
 FRAMES_PER_BASELINE_RUN = 8
@@ -57,7 +58,7 @@ def _refinement(parser: SceneParser, frames: list[Frame]) -> list[float]:
 def _through_node(driver: Driver, frame: Frame) -> float:
     """From publishing the image to receiving its cuboids."""
     header = driver.header()
-    messages = camera_messages(header, frame)
+    messages = camera_messages(KIT, header, frame)
     driver.received["cuboids"].clear()
     elapsed = milliseconds(driver.send, *messages) + milliseconds(driver.spin_until, lambda: driver.received["cuboids"])
     driver.spin_until(lambda: "markers" in driver.answers(header))

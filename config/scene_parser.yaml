@@ -5,6 +5,8 @@
     min_score: 0.5               # leave out cuboids with a lower score
     refine: true                 # apply physics and common sense to every frame
     iterations: 100              # of the Markov chain, each frame
+    priors: both                 # of common sense: both types, type-ii, or none
+    full: false                  # add lines and regions to the parse graph; several times slower
     depth: true                  # use the depth topic when it is published
     depth_unit: 0.001            # metres a step of integer depth images
     pose: true                   # use gravity and the camera's height from TF
@@ -21,7 +23,8 @@
     commonsense: ""              # a YAML file of further size priors and relations
     weights: ""                  # trained heads to use in place of the shipped ones
     finetune_folder: ""          # where finetuned weights are kept; under ~/.ros/scene_parsing_ros if empty
-    patches: 475                 # of the image, for the backbone: 192 to 768; fewer is faster
+    preset: accurate             # or fast
+    precision: reduced           # of the backbone: int8 on a CPU and float16 on CUDA; or float32
     device: auto                 # auto, cpu or cuda
 
     autostart: true              # false under a lifecycle manager

@@ -42,7 +42,7 @@ if [[ $(cat .venv/installed 2>/dev/null) != "$wanted" ]]; then
   CFLAGS=${CFLAGS:--O2 -DNDEBUG} CXXFLAGS=${CXXFLAGS:--O2 -DNDEBUG} "${install[@]}" pybullet &
   "${install[@]}" "${requirements[@]}"
   wait $!
-  "${install[@]}" --editable '.[train]'
+  "${install[@]}" --editable '.[train,export]'
   if ((${#venv_options[@]} == 0)); then
     .venv/bin/python dev/relocate_ros_wheels.py
     touch .venv/ros-wheels

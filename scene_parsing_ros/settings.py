@@ -1,7 +1,7 @@
 """Everything a user can set. The command line's options and the node's parameters are made from this."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import Field
 
@@ -10,7 +10,20 @@ from scene_parsing_ros.typed_yaml import Strict
 
 Device = Literal["auto", "cpu", "cuda"]
 
+Priors = Literal["both", "type-ii", "none"]
+Preset = Literal["accurate", "fast"]
+Precision = Literal["reduced", "float32"]
 MIN_PATCHES, DEFAULT_PATCHES, MAX_PATCHES = 16 * 12, 25 * 19, 32 * 24
+
+
+class Effort(NamedTuple):
+    """How many patches the backbone sees, and how many lines sharpen gravity."""
+
+    patches: int
+    lines: int
+
+
+PRESETS = {"accurate": Effort(DEFAULT_PATCHES, 80), "fast": Effort(MIN_PATCHES, 0)}
 
 
 class Settings(Strict):
@@ -19,6 +32,10 @@ class Settings(Strict):
     pose: bool = Field(default=True, description="Use gravity and the camera's height when the input has them.")
     refine: bool = Field(default=True, description="Apply physics and common sense to the networks' output.")
     iterations: int = Field(default=100, ge=0, le=200_000, description="Of the Markov chain, each frame.")
+    priors: Priors = Field(default="both", description="Which commonsense to apply: both types, type II, or none.")
+    full: bool = Field(
+        default=False, description="Add lines and regions to the parse graph. It is several times slower."
+    )
     commonsense: Path | None = Field(default=None, description="A YAML file of further size priors and relations.")
     calibration: Path | None = Field(default=None, description="A ROS or Kalibr file, in place of the input's own.")
     fixed_frame: str = Field(default="odom", description="A TF frame whose z is up.")
@@ -32,10 +49,10 @@ class Settings(Strict):
     )
     depth_unit: float = Field(default=0.001, ge=1e-6, le=1, description="Metres a step of integer depth messages.")
     weights: Path | None = Field(default=None, description="Trained heads to use in place of the shipped ones.")
-    patches: int = Field(
-        default=DEFAULT_PATCHES,
-        ge=MIN_PATCHES,
-        le=MAX_PATCHES,
-        description="Of the image, for the backbone; fewer is faster.",
-    )
+    preset: Preset = Field(default="accurate", description="fast halves the time, for some accuracy.")
+    precision: Precision = Field(default="reduced", description="Of the backbone: int8 on a CPU and float16 on CUDA.")
     device: Device = Field(default="auto", description="Where the networks run; auto takes CUDA if there is one.")
+
+    @property
+    def effort(self) -> Effort:
+        return PRESETS[self.preset]

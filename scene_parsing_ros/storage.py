@@ -2,10 +2,13 @@
 
 import hashlib
 import os
+import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from scene_parsing_ros.errors import SceneParsingError
 
 
 def cache_folder(name: str) -> Path:
@@ -34,3 +37,23 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def fingerprint(path: Path) -> list[tuple[str, int, int]]:
+    """Changes when a file does, or one that is directly in a folder."""
+    files = sorted(path.iterdir()) if path.is_dir() else [path]
+    return [(str(file.resolve()), file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.is_file()]
+
+
+def check_output(path: Path | None, signature: bytes) -> None:
+    """Before a long run: that `path` can be written, and is no file of another kind, such as the input."""
+    if path is None or (path.exists() and not path.is_file() and not path.is_dir()):
+        return
+    if path.is_dir():
+        raise SceneParsingError(f"{path} is a folder. Give a file's name.")
+    if path.is_file():
+        with path.open("rb") as file:
+            if not signature.startswith(file.read(len(signature))):
+                raise SceneParsingError(f"{path} exists, and this command did not write it. Give another output name.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    tempfile.TemporaryFile(dir=path.resolve().parent).close()

@@ -7,8 +7,8 @@ import pytest
 
 PACKAGE = Path(__file__).parents[1] / "scene_parsing_ros"
 # Each part may import only those before it.
-LAYERS = "geometry errors storage typed_yaml settings physics commonsense io tracking evaluation drawing models"
-LAYERS += " pipeline samples checkup learning finetuning synthetic experiments ros cli"
+LAYERS = "geometry errors storage typed_yaml settings physics commonsense io tracking drawing messaging export models"
+LAYERS += " pipeline evaluation samples checkup learning finetuning synthetic experiments ros cli"
 
 
 def imports(path):
@@ -34,16 +34,16 @@ def test_the_command_line_starts_without_torch():
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
-def test_parsing_opens_no_connection_and_loads_no_telemetry(parser):
+def test_parsing_opens_no_connection_and_turns_telemetry_off(parser):
     code = """
-import sys
+import os, sys
 attempts = []
 sys.addaudithook(lambda event, args: event in ("socket.connect", "socket.getaddrinfo") and attempts.append(args))
 from scene_parsing_ros import SceneParser
 from scene_parsing_ros.samples import sample_frames
 assert SceneParser().parse(sample_frames()[0]).cuboids
 assert not attempts, attempts
-assert sys.modules.get("openvino_telemetry") is None
+assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
 """
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert (result.returncode, result.stderr) == (0, "")

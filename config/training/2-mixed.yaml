@@ -5,3 +5,5 @@ datasets:
   - {path: $WORK/rooms1/dataset.json, views: 1, share: 0.5}
 initial_weights: $WORK/1-real.safetensors
 steps: 4000
+labels: [bed, sofa, chair, refrigerator, bathtub, table, desk, bookshelf, dresser, night stand, toilet, cabinet,
+         television, door, window]

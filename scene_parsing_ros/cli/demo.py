@@ -9,7 +9,7 @@ from scene_parsing_ros.cli.options import with_settings
 from scene_parsing_ros.settings import Settings
 
 
-@with_settings
+@with_settings()
 def demo(
     pictures: Annotated[Path, typer.Option(help="A folder for the pictures.")] = Path("demo_output"),
     *,

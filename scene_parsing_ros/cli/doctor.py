@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from scene_parsing_ros.io.calibration import Lens
 
 
-@with_settings
+@with_settings()
 def doctor(
     bag: Annotated[Path | None, typer.Argument(help="A bag to check in place of the running ROS graph.")] = None,
     fov: Fov = None,

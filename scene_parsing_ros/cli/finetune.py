@@ -13,7 +13,7 @@ from scene_parsing_ros.finetuning.limits import DEFAULT_STEPS, MAX_STEPS
 from scene_parsing_ros.settings import Settings
 
 
-@with_settings
+@with_settings()
 def finetune(
     source: Annotated[Path, typer.Argument(metavar="INPUT", help="A bag, video, folder or Omni3D JSON.")],
     output: Annotated[Path, typer.Option(help="The weights file to write, if the gate accepts them.")],
@@ -34,6 +34,8 @@ def finetune(
 
     buffer = FrameBuffer()
     for _, frame in frames:
+        if frame.calibration == "estimated":
+            raise SceneParsingError(f"{frame.source} has no calibration. Give --calibration FILE, or --fov DEGREES.")
         buffer.add(permitted(frame, settings))
     with tqdm(desc="Finetuning", total=100, bar_format="{l_bar}{bar}| {elapsed}<{remaining}", delay=1) as bar:
         verdict = run(

@@ -25,11 +25,18 @@ def readable_frames(
     faults: list[str],
 ) -> Iterator[tuple[int, Frame]]:
     """Each good frame with its number."""
+    return _readable(source, outcomes_of(source, settings, fov, topic, parser), faults)
+
+
+def outcomes_of(
+    source: Path, settings: Settings, fov: float | None, topic: str | None, parser: Callable[[], "SceneParser"]
+) -> Iterator[Frame | SceneParsingError]:
+    """Each frame or the reason why it cannot be used, with a progress bar."""
     from scene_parsing_ros.io.calibration_files import lens_of
     from scene_parsing_ros.io.sources import read_frames
 
     outcomes = read_frames(source, lens_of(settings, fov), settings, topic, lambda frame: parser().estimate_up(frame))
-    return _readable(source, outcomes, faults)
+    return iter(tqdm(outcomes, "Frames", disable=None, leave=False, delay=1))
 
 
 def _readable(
@@ -37,7 +44,7 @@ def _readable(
 ) -> Iterator[tuple[int, Frame]]:
     """Report bad frames, add them to `faults` and skip them. If all are bad, that is one error."""
     any_good, reported = False, 0
-    for number, outcome in enumerate(tqdm(_to_the_end(outcomes), "Frames", disable=None, leave=False, delay=1)):
+    for number, outcome in enumerate(_to_the_end(outcomes)):
         if isinstance(outcome, Frame):
             any_good = True
             yield number, outcome

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from scene_parsing_ros.cli import demo, doctor, download, experiments, finetune, parse, render, train
+from scene_parsing_ros.cli import demo, doctor, download, evaluate, experiments, export, finetune, parse, render, train
 from scene_parsing_ros.errors import SceneParsingError
 
 app = typer.Typer(
@@ -16,6 +16,8 @@ app = typer.Typer(
 )
 for command in (
     parse.parse,
+    evaluate.evaluate,
+    export.export,
     finetune.finetune,
     demo.demo,
     train.train,

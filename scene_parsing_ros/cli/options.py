@@ -14,9 +14,12 @@ Fov = Annotated[float | None, typer.Option(help="The horizontal field of view, i
 Topic = Annotated[str | None, typer.Option(help="The image topic, if there are several cameras.")]
 
 
-def with_settings(command: Callable[..., None]) -> Callable[..., None]:
-    """Replace a command's `settings` parameter by an option for each of its fields."""
+def with_settings(**defaults: Any) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Replace a command's `settings` parameter by an option for each of its fields, with `defaults` of its own."""
+    return functools.partial(_with_options, defaults=defaults)
 
+
+def _with_options(command: Callable[..., None], defaults: dict[str, Any]) -> Callable[..., None]:
     @functools.wraps(command)
     def wrapper(**arguments: Any) -> None:
         values = {name: arguments.pop(name) for name in Settings.model_fields}
@@ -27,7 +30,7 @@ def with_settings(command: Callable[..., None]) -> Callable[..., None]:
         inspect.Parameter(
             name,
             inspect.Parameter.KEYWORD_ONLY,
-            default=field.default,
+            default=defaults.get(name, field.default),
             annotation=Annotated[field.annotation, typer.Option(help=field.description)],
         )
         for name, field in Settings.model_fields.items()

@@ -2,19 +2,22 @@
 
 import heapq
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from scene_parsing_ros.commonsense import relations
 from scene_parsing_ros.commonsense.evidence import EnclosesPoints, Evidence, Observed, ObservedBox, UsualSize
 from scene_parsing_ros.commonsense.graph import ParseGraph
+from scene_parsing_ros.commonsense.grouping import candidate_groups
 from scene_parsing_ros.commonsense.knowledge import Knowledge
 from scene_parsing_ros.commonsense.nodes import (
     FLOOR_LEVEL,
     LEAN,
     LOG_SCALE,
     SHIFT,
+    SLOPE_X,
+    SLOPE_Y,
     YAW,
     Box,
     Node,
@@ -23,21 +26,18 @@ from scene_parsing_ros.commonsense.nodes import (
     Wall,
     X,
 )
+from scene_parsing_ros.commonsense.outlines import FillsOutline
 from scene_parsing_ros.commonsense.support import neighbours, tucked
-from scene_parsing_ros.commonsense.terminals import box_of, is_upright_wall, wall_of
-from scene_parsing_ros.commonsense.terms import Group, Term
+from scene_parsing_ros.commonsense.terminals import box_of, is_upright_wall, patch_of, wall_of
+from scene_parsing_ros.commonsense.terms import Term
 from scene_parsing_ros.geometry import Array, Cuboid, Plane
+from scene_parsing_ros.geometry.elements import Element
 from scene_parsing_ros.geometry.plane import floor_of
 
+MIN_FORWARD = 0.5  # of a ray; an outline that is seen from above says nothing of height
 COLLISION_MARGIN = 0.4  # metres; things further apart are not expected to meet
 MAX_WEAK_RETREAT = 0.1
-PARTNERS = 2  # of each thing under each rule, so that the graph grows no faster than the scene
-MAX_CONTACTS = 12  # likewise, of each box with other boxes
-GROUPS: dict[str, Callable[..., Group]] = {
-    "aligned": relations.Aligned,
-    "against": relations.Against,
-    "equal size": relations.EqualSize,
-}
+MAX_CONTACTS = 12  # of each box with other boxes, so that the graph grows no faster than the scene
 
 
 def build_graph(
@@ -47,23 +47,30 @@ def build_graph(
     evidence: Evidence,
     knowledge: Knowledge,
     alone: bool = False,
+    elements: Sequence[Element] = (),
 ) -> ParseGraph:
     """From a scene in the floor's frame whose cuboids name their supports. If `alone`, they ignore each other."""
-    root = Root(floor_of(planes).id, "floor", (0.0, 0.0), (evidence.log_scale, evidence.floor_level))
-    boxes = [box_of(cuboid, evidence, knowledge) for cuboid in cuboids]
+    spreads = {LOG_SCALE: evidence.log_scale, FLOOR_LEVEL: evidence.floor_level}
+    spreads |= dict.fromkeys((SLOPE_X, SLOPE_Y), evidence.ground_slope)
+    root = Root.of(floor_of(planes).id, {index: (0.0, spread) for index, spread in spreads.items()})
+    boxes = [box_of(cuboid, evidence.of(cuboid.label), knowledge) for cuboid in cuboids]
     walls = [wall_of(plane, evidence) for plane in planes if is_upright_wall(plane)]
-    graph = ParseGraph(root, boxes, walls, [Observed(root, (LOG_SCALE, FLOOR_LEVEL))])
+    patches: list[Node] = [patch_of(element, camera) for element in elements]
+    graph = ParseGraph(root, boxes, walls, patches, [Observed(root, list(spreads))])
+    graph.terms += [Observed(patch, (*patch.MOVES, *patch.TURNS)) for patch in patches]
     graph.terms += [Observed(wall, (SHIFT, YAW)) for wall in walls]
     supports: dict[str, Root | Wall | Box] = {root.id: root} | {b.id: b for b in boxes} | {w.id: w for w in walls}
     for box, cuboid in zip(boxes, cuboids, strict=True):
-        box.support = supports.get(cuboid.support)
-        graph.terms += [ObservedBox(box, camera, box.spread[X], evidence), Observed(box, (YAW, LEAN))]
+        box.support, own = supports.get(cuboid.support), evidence.of(cuboid.label)
+        graph.terms += [ObservedBox(box, camera, box.spread[X], own), Observed(box, (YAW, LEAN))]
+        if cuboid.id in evidence.outlines and evidence.outlines[cuboid.id][:, 0].min() > MIN_FORWARD:
+            graph.terms.append(FillsOutline(box, camera[2], evidence.outlines[cuboid.id]))
         if cuboid.id in evidence.points:
             graph.terms.append(EnclosesPoints(box, evidence.points[cuboid.id].tolist()))
         if box.prior and knowledge.size_weight:
-            graph.terms.append(UsualSize(box, box.prior, root, knowledge.size_weight * evidence.size_prior_share))
+            graph.terms.append(UsualSize(box, box.prior, root, knowledge.size_weight * own.size_prior_share))
     gaps = _gaps(cuboids, boxes, walls, alone)
-    graph.terms += [*_physics(graph, cuboids, gaps, knowledge, alone), *_groups([*boxes, *walls], gaps, knowledge)]
+    graph.terms += [*_physics(graph, cuboids, gaps, knowledge, alone), *candidate_groups(graph, gaps, knowledge)]
     return graph
 
 
@@ -124,19 +131,3 @@ def contacts(boxes: Sequence[Box], cuboids: Sequence[Cuboid], knowledge: Knowled
         for _, second in heapq.nsmallest(MAX_CONTACTS, others)
         if not tucked(cuboids[first], cuboids[second], up, knowledge)
     ]
-
-
-def _groups(terminals: Sequence[Node], gaps: Array, knowledge: Knowledge) -> Iterator[Group]:
-    labels = [node.label if isinstance(node, Wall) or node.label != "wall" else "" for node in terminals]
-    for name, rule in knowledge.relations.items():
-        firsts, seconds = ([i for i, label in enumerate(labels) if label in side] for side in (rule.first, rule.second))
-        if not (rule.reward and firsts and seconds):
-            continue
-        made = set()
-        for first, nearest in zip(firsts, gaps[firsts][:, seconds].argsort(1)[:, :PARTNERS].tolist(), strict=True):
-            for second in (seconds[index] for index in nearest):
-                if gaps[first, second] < rule.reach and (second, first) not in made:
-                    made.add((first, second))
-                    group = GROUPS[rule.kind](name, terminals[first], terminals[second], rule.tolerance)
-                    group.reward = rule.reward
-                    yield group

@@ -17,6 +17,10 @@ sizes:
   refrigerator: {long: [0.78, 0.18], short: [0.70, 0.15], height: [1.70, 0.20]}
   cabinet:      {long: [1.10, 0.60], short: [0.48, 0.32], height: [0.90, 0.45], hangs: true}
   television:   {long: [0.85, 0.35], short: [0.18, 0.65], height: [0.58, 0.32], hangs: true}
+  # A person's height pools Table 1's two rows, and a car's length is its sedan's, widened to take in small cars.
+  person:       {long: [0.70, 0.25], short: [0.52, 0.25], height: [1.71, 0.126]}
+  car:          {long: [4.66, 0.15], short: [1.72, 0.08], height: [1.50, 0.07]}
+  bus:          {long: [11.5, 0.15], short: [2.55, 0.05], height: [3.20, 0.12]}
 
 # How much the sizes count. 0 turns type I off.
 size_weight: 1
@@ -47,3 +51,26 @@ relations:
     reach: 0.4
   set of chairs: {kind: equal size, first: [chair], second: [chair], tolerance: 0.06, reward: 2.5, reach: 1.5}
   pair of night stands: {kind: equal size, first: [night stand], second: [night stand], tolerance: 0.06, reach: 3}
+  # Yu et al., Figure 3, in its order. `line`, `planar` and `texture` are the terminals that a full parse adds.
+  # Tolerances are radians for directions, metres for places, and logarithms for sides.
+  collinear lines: {kind: collinear, first: [line], second: [line], tolerance: 0.03, reach: 5}
+  parallel lines: {kind: parallel, first: [line], second: [line], tolerance: 0.03, reach: 5}
+  orthogonal lines: {kind: orthogonal, first: [line], second: [line], tolerance: 0.03, reach: 5}
+  line in a plane: {kind: coplanar, first: [line], second: [planar], tolerance: 0.03, reach: 3}
+  line along a normal: {kind: parallel, first: [line], second: [planar], tolerance: 0.03, reach: 3}
+  line across a normal: {kind: orthogonal, first: [line], second: [planar], tolerance: 0.03, reach: 3}
+  coplanar planes: {kind: coplanar, first: [planar], second: [planar], tolerance: 0.03, reach: 10}
+  parallel planes: {kind: parallel, first: [planar], second: [planar], tolerance: 0.03, reach: 10}
+  orthogonal planes: {kind: orthogonal, first: [planar], second: [planar], tolerance: 0.03, reach: 10}
+  texture parallel to a plane: {kind: parallel, first: [texture], second: [planar], tolerance: 0.1, reach: 5}
+  texture orthogonal to a plane: {kind: orthogonal, first: [texture], second: [planar], tolerance: 0.1, reach: 5}
+  vehicle on a plane: {kind: contact, first: &vehicle [car, bus], second: [planar], tolerance: 0.03, reach: 3}
+  person on a plane: {kind: contact, first: [person], second: [planar], tolerance: 0.03, reach: 3}
+  person upright on a plane: {kind: parallel, first: [person], second: [planar], tolerance: 0.05, reach: 3}
+  touching textures: {kind: contact, first: [texture], second: [texture], tolerance: 0.05, reach: 5}
+  equally long cars: {kind: equal length, first: [car], second: [car], tolerance: 0.08, reward: 1, reach: 30}
+  equally wide cars: {kind: equal width, first: [car], second: [car], tolerance: 0.05, reward: 1, reach: 30}
+  equally high cars: {kind: equal height, first: [car], second: [car], tolerance: 0.05, reward: 1, reach: 30}
+  parallel vehicles: {kind: parallel, first: *vehicle, second: *vehicle, tolerance: 0.05, reach: 15}
+  vehicle longer than a person: {kind: longer than tall, first: *vehicle, second: [person], tolerance: 0.05, reach: 30}
+  equally tall people: {kind: equal height, first: [person], second: [person], tolerance: 0.07, reward: 1, reach: 30}

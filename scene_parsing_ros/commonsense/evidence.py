@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from scene_parsing_ros.commonsense.nodes import (
     FOOTPRINT,
@@ -24,6 +25,7 @@ from scene_parsing_ros.commonsense.nodes import (
 from scene_parsing_ros.commonsense.priors import SizePrior
 from scene_parsing_ros.commonsense.terms import Term, softened
 from scene_parsing_ros.geometry import Array
+from scene_parsing_ros.geometry.labels import MOVING_LABELS
 
 UNKNOWN_POSITION_STD = 0.1
 POINT_STD = 0.06
@@ -38,6 +40,7 @@ class Evidence:
     loose_wall_ends: bool = False  # whether a wall's extent is less sure than a cuboid's place
     log_scale: float = 0.0
     floor_level: float = 0.0
+    ground_slope: float = 0.0  # radians; where it is not 0, the ground is also uneven
     wall_shift: float = 0.0  # as a share of the wall's range
     wall_yaw: float = 0.0
     # A centre's, as multiples of its `position_std`: along the line of sight, sideways, and across both.
@@ -48,6 +51,11 @@ class Evidence:
     yaw: float = 0.05
     lean: float = 0.2
     points: Mapping[str, Array] = field(default_factory=dict)  # measured on each cuboid, by id
+    outlines: Mapping[str, Array] = field(default_factory=dict)  # the rays through its 2D box's top and bottom
+
+    def of(self, label: str) -> "Evidence":
+        """A person's or a vehicle's size is told by its class, whatever its range turns out to be."""
+        return replace(self, **MOVING) if self.from_camera and label in MOVING_LABELS else self
 
 
 MONOCULAR = Evidence(
@@ -74,6 +82,13 @@ WITH_DEPTH = replace(
     log_size=(0.3, 0.3, 0.15),  # the seen faces are measured, and the hidden ones a guess
     size_follows_range=0.0,
 )
+OUTDOORS: dict[str, Any] = {"loose_wall_ends": True, "log_scale": 0.15, "ground_slope": 0.012, "wall_shift": 0.12}
+MOVING: dict[str, Any] = {
+    "center": (1.5, 0.2, 0.3),
+    "log_size": (0.08, 0.06, 0.06),
+    "size_prior_share": 0.5,
+    "size_follows_range": 0.0,
+}
 
 
 class Observed(Term):

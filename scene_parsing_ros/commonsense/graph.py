@@ -13,11 +13,12 @@ class ParseGraph:
     root: Root
     boxes: list[Box] = field(default_factory=list)
     walls: list[Wall] = field(default_factory=list)
+    others: list[Node] = field(default_factory=list)  # lines, regions and Manhattan frames
     terms: list[Term] = field(default_factory=list)
 
     @property
     def nodes(self) -> list[Node]:
-        return [self.root, *self.boxes, *self.walls]
+        return [self.root, *self.boxes, *self.walls, *self.others]
 
     @property
     def groups(self) -> list[Group]:

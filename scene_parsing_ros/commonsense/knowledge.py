@@ -9,12 +9,38 @@ from scene_parsing_ros.commonsense.priors import SizePrior
 from scene_parsing_ros.typed_yaml import Strict, read_yaml, validated
 
 SHIPPED = Path(__file__).with_name("commonsense.yaml")
+BACKGROUND = ("line", "planar", "texture")
+Kind = Literal[
+    "aligned",
+    "against",
+    "equal size",
+    "parallel",
+    "orthogonal",
+    "collinear",
+    "coplanar",
+    "contact",
+    "equal length",
+    "equal width",
+    "equal height",
+    "longer than tall",
+]
+# For each kind: what may be first, and what second. Those that are not listed are between cuboids.
+ANYTHING = {"cuboid", "wall", *BACKGROUND}
+MEMBERS = {
+    "aligned": ({"cuboid", "wall"}, {"cuboid", "wall"}),
+    "against": ({"cuboid"}, {"wall"}),
+    "parallel": (ANYTHING, ANYTHING),
+    "orthogonal": (ANYTHING, ANYTHING),
+    "collinear": ({"line"}, {"line"}),
+    "coplanar": ({"line", "planar"}, {"planar", "wall"}),
+    "contact": ({"cuboid", "texture"}, {"planar", "texture"}),
+}
 
 
 class Rule(Strict):
     """A relation that may hold between a thing with one of the `first` labels and a nearby one of the `second`."""
 
-    kind: Literal["aligned", "against", "equal size"]
+    kind: Kind
     first: tuple[str, ...]
     second: tuple[str, ...]
     tolerance: float = Field(gt=0)
@@ -23,10 +49,9 @@ class Rule(Strict):
 
     @model_validator(mode="after")
     def _kind_suits_the_labels(self) -> "Rule":
-        if self.kind == "against" and ("wall" in self.first or self.second != ("wall",)):
-            raise ValueError("`against` needs cuboids' labels first and [wall] second")
-        if self.kind == "equal size" and "wall" in self.first + self.second:
-            raise ValueError("`equal size` is for cuboids, not walls")
+        for side, allowed in zip(("first", "second"), MEMBERS.get(self.kind, ({"cuboid"},) * 2), strict=True):
+            if not {label if label in ANYTHING else "cuboid" for label in getattr(self, side)} <= allowed:
+                raise ValueError(f"`{self.kind}` takes only these as `{side}`: {', '.join(sorted(allowed))}")
         return self
 
 
@@ -49,7 +74,7 @@ class Knowledge(Strict):
     def _labels_are_known(self) -> "Knowledge":
         used = {label for rule in self.relations.values() for label in rule.first + rule.second}
         used |= {label for prior in self.sizes.values() for label in prior.tucks_under}
-        if unknown := sorted(used - {"wall", *self.sizes}):
+        if unknown := sorted(used - {"wall", *BACKGROUND, *self.sizes}):
             raise ValueError(f"{', '.join(unknown)} must be among the labels under `sizes`")
         return self
 

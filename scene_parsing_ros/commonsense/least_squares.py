@@ -1,6 +1,7 @@
 """Gauss-Newton on the energy's continuous part, which gives the chain its start."""
 
 import math
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csc_array
@@ -8,6 +9,7 @@ from scipy.sparse.linalg import spsolve
 
 from scene_parsing_ros.commonsense.graph import ParseGraph
 from scene_parsing_ros.commonsense.nodes import Attribute
+from scene_parsing_ros.geometry import Array
 
 # Before each step, the groups within this many times their tolerance are let in. Starting wide lets a group form
 # whose members have yet to move towards each other.
@@ -15,6 +17,7 @@ LENIENCIES = (2.5, 1.5, 1.0, 1.0, 1.0, 1.0)
 NUDGE = 1e-6
 MAX_STEP = 0.5  # metres, radians or log size: penetration is linear only nearby
 SETTLED = 2e-3
+MAX_DENSE = 150  # attributes; below it, SciPy's sparse matrices cost more to make than they save
 
 
 def solve(graph: ParseGraph) -> None:
@@ -41,8 +44,25 @@ def solve(graph: ParseGraph) -> None:
     admit(1.0)
 
 
+def posterior_std(graph: ParseGraph, attribute: Attribute) -> float:
+    """From the energy's curvature where the graph now is."""
+    columns = {free: column for column, free in enumerate(graph.free)}
+    jacobian, _ = _linearised(graph, columns)
+    return math.sqrt(_solve(jacobian, np.eye(len(columns))[columns[attribute]])[columns[attribute]])
+
+
 def _step(graph: ParseGraph, columns: dict[Attribute, int]) -> list[float]:
-    """Derivatives are by finite differences, so that a relation is written once, as its residuals."""
+    jacobian, residuals = _linearised(graph, columns)
+    return list(np.clip(_solve(jacobian, -(jacobian.T @ residuals)), -MAX_STEP, MAX_STEP).tolist())
+
+
+def _solve(jacobian: Any, right: Array) -> Array:
+    normal = jacobian.T @ jacobian
+    return np.linalg.solve(normal, right) if isinstance(normal, np.ndarray) else spsolve(normal.tocsc(), right)
+
+
+def _linearised(graph: ParseGraph, columns: dict[Attribute, int]) -> tuple[Any, Array]:
+    """The Jacobian and the residuals. Derivatives are by finite differences, so that a relation is written once."""
     residuals: list[float] = []
     entries: list[tuple[int, int, float]] = []
     for term in graph.terms:
@@ -60,6 +80,8 @@ def _step(graph: ParseGraph, columns: dict[Attribute, int]) -> list[float]:
             node.values[index] = value
         residuals += here
     rows, used, slopes = zip(*entries, strict=True)
-    jacobian = csc_array((slopes, (rows, used)), shape=(len(residuals), len(columns)))
-    step = spsolve((jacobian.T @ jacobian).tocsc(), -(jacobian.T @ np.array(residuals)))
-    return list(np.clip(step, -MAX_STEP, MAX_STEP).tolist())
+    if len(columns) > MAX_DENSE:
+        return csc_array((slopes, (rows, used)), shape=(len(residuals), len(columns))), np.array(residuals)
+    jacobian = np.zeros((len(residuals), len(columns)))
+    jacobian[rows, used] = slopes
+    return jacobian, np.array(residuals)

@@ -1,10 +1,13 @@
 """Refinement: build the parse graph, search it, and let Bullet judge the result."""
 
+import copy
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from scene_parsing_ros.commonsense.building import build_graph, contacts, wall_contacts
 from scene_parsing_ros.commonsense.ddmcmc import Chain
@@ -12,23 +15,31 @@ from scene_parsing_ros.commonsense.evidence import Evidence
 from scene_parsing_ros.commonsense.graph import ParseGraph
 from scene_parsing_ros.commonsense.knowledge import Knowledge
 from scene_parsing_ros.commonsense.least_squares import solve
-from scene_parsing_ros.commonsense.nodes import LOG_SCALE, Point
+from scene_parsing_ros.commonsense.nodes import LOG_SCALE, SLOPE_X, SLOPE_Y, Patch, Point, Z
 from scene_parsing_ros.commonsense.relations import Apart
 from scene_parsing_ros.commonsense.settling import settle, steady
 from scene_parsing_ros.commonsense.support import with_supports
-from scene_parsing_ros.commonsense.terminals import cuboid_of, plane_of
+from scene_parsing_ros.commonsense.terminals import cuboid_of, element_of, plane_of
 from scene_parsing_ros.commonsense.terms import Relation
 from scene_parsing_ros.commonsense.verdicts import with_verdicts
 from scene_parsing_ros.commonsense.wall_ends import shortened_walls
 from scene_parsing_ros.geometry import CONFIDENT, Array, Cuboid, Plane, camera_from_level
+from scene_parsing_ros.geometry.elements import Element
 from scene_parsing_ros.geometry.outlines import level_hull
 from scene_parsing_ros.geometry.plane import floor_of
 from scene_parsing_ros.geometry.scene import RelationReport
 from scene_parsing_ros.physics.stability import stability_score
 from scene_parsing_ros.physics.world import World
+from scene_parsing_ros.settings import Priors
 
 PAPER_ITERATIONS = 2000
 REPAIRS = 2
+HELD = 1e-5  # a slope that stays as it is, of ground that is still uneven
+VARIANTS: dict[Priors, dict[str, Any]] = {
+    "both": {},
+    "type-ii": {"size_weight": 0},
+    "none": {"size_weight": 0, "relations": {}},
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +50,7 @@ class Refinement:
     planes: tuple[Plane, ...]
     relations: tuple[RelationReport, ...] = ()
     scale: float = 1.0
+    elements: tuple[Element, ...] = ()
 
     @property
     def stability(self) -> float:
@@ -54,6 +66,12 @@ class Refiner:
     def __init__(self, knowledge: Knowledge) -> None:
         self.knowledge = knowledge
         self._world = World()
+
+    def knowing(self, priors: Priors) -> "Refiner":
+        """One of the paper's variants. Physics always applies."""
+        variant = copy.copy(self)
+        variant.knowledge = self.knowledge.model_copy(update=VARIANTS[priors])
+        return variant
 
     def judge(self, cuboids: Sequence[Cuboid], planes: Sequence[Plane], evidence: Evidence) -> Refinement:
         """The scene as it is, with supports and Bullet's verdicts."""
@@ -72,15 +90,18 @@ class Refiner:
         evidence: Evidence,
         iterations: int = PAPER_ITERATIONS,
         seed: int = 0,
+        elements: Sequence[Element] = (),
     ) -> Refinement:
+        """Elements with a score of 0 are carried along, and are no terminals."""
         confident, weak = _confident_and_weak(cuboids)
         if evidence.loose_wall_ends:
             planes = shortened_walls(planes, [c for c in confident if self.knowledge.is_solid(c.label)])
-        result = self._refine(confident, planes, evidence, iterations, seed, alone=False)
+        result = self._refine(confident, planes, evidence, iterations, seed, elements, alone=False)
         if not weak:
             return result
         rigid = replace(evidence, log_scale=0.0, floor_level=0.0, wall_shift=0.0, wall_yaw=0.0)
-        settled = self._refine([c.scaled(result.scale) for c in weak], result.planes, rigid, 0, seed, alone=True)
+        rigid = replace(rigid, ground_slope=min(evidence.ground_slope, HELD))
+        settled = self._refine([c.scaled(result.scale) for c in weak], result.planes, rigid, 0, seed, (), alone=True)
         return replace(result, cuboids=_in_order_of(cuboids, result.cuboids + settled.cuboids))
 
     def _refine(
@@ -90,6 +111,7 @@ class Refiner:
         evidence: Evidence,
         iterations: int,
         seed: int,
+        elements: Sequence[Element],
         alone: bool,
     ) -> Refinement:
         floor = floor_of(planes)
@@ -101,23 +123,31 @@ class Refiner:
         points = {id_: (seen - foot) @ given_from_floor for id_, seen in evidence.points.items()}
         camera: Point = (0.0, 0.0, float(floor.distance(origin)))
 
-        graph = build_graph(cuboids, planes, camera, replace(evidence, points=points), self.knowledge, alone)
+        outlines = {id_: rays @ given_from_floor for id_, rays in evidence.outlines.items()}
+        evidence = replace(evidence, points=points, outlines=outlines)
+        elements = [element.transformed(*to_floor) for element in elements]
+        graph = build_graph(cuboids, planes, camera, evidence, self.knowledge, alone, [e for e in elements if e.score])
         collided = {term for term in graph.terms if isinstance(term, Apart) and not term.holds()}
         solve(graph)
         Chain(graph, seed).run(iterations)
+        patches = {patch.id: patch for patch in graph.others if isinstance(patch, Patch)}
+        elements = [element_of(patches[e.id], e) if e.id in patches else e for e in elements]
+        found: dict[Relation, bool] = {term: term.holds() for term in graph.groups}
+        sloped = _levelled(graph) if not alone else np.eye(3)
         planes = _planes_of(graph, planes, evidence.from_camera and not alone)
         cuboids = self._stood_up(graph, cuboids, planes, alone)
 
-        scale, back = math.exp(graph.root.values[LOG_SCALE]), (given_from_floor, foot)
+        scale, back = math.exp(graph.root.values[LOG_SCALE]), (given_from_floor @ sloped, foot)
         return Refinement(
             tuple(cuboid.transformed(*back).scaled(scale) for cuboid in cuboids),
             tuple(plane.transformed(*back).scaled(scale) for plane in planes),
             tuple(
-                RelationReport(term.name, tuple(node.id for node in term.members), term.holds())
+                RelationReport(term.name, tuple(node.id for node in term.members), found.get(term, term.holds()))
                 for term in graph.terms
                 if isinstance(term, Relation) and (not isinstance(term, Apart) or term in collided or not term.holds())
             ),
             scale,
+            tuple(element.transformed(given_from_floor, foot).scaled(scale) for element in elements),
         )
 
     def _stood_up(
@@ -151,6 +181,16 @@ def _confident_and_weak(cuboids: Sequence[Cuboid]) -> tuple[list[Cuboid], list[C
 def _in_order_of(given: Sequence[Cuboid], cuboids: Sequence[Cuboid]) -> tuple[Cuboid, ...]:
     by_id = {cuboid.id: cuboid for cuboid in cuboids}
     return tuple(by_id[cuboid.id] for cuboid in given)
+
+
+def _levelled(graph: ParseGraph) -> Array:
+    """Take the ground's slope out of the graph, and return the rotation that puts it back. It is a degree or two."""
+    root = graph.root
+    for box in graph.boxes:
+        box.values[Z] -= root.rise_at(box)
+    sloped = Rotation.from_rotvec([root.values[SLOPE_Y], -root.values[SLOPE_X], 0]).as_matrix()
+    root.values[SLOPE_X] = root.values[SLOPE_Y] = 0.0
+    return np.asarray(sloped)
 
 
 def _planes_of(graph: ParseGraph, given: Sequence[Plane], regrow: bool) -> list[Plane]:

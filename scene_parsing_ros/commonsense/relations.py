@@ -14,6 +14,8 @@ from scene_parsing_ros.commonsense.nodes import (
     LOG_SIZES,
     LOG_WIDTH,
     SHIFT,
+    SLOPE_X,
+    SLOPE_Y,
     YAW,
     Box,
     Node,
@@ -27,6 +29,7 @@ from scene_parsing_ros.commonsense.terms import Group, Relation, softened
 from scene_parsing_ros.physics.world import WALL_THICKNESS
 
 QUARTER = math.pi / 2
+UNEVENNESS = 0.005  # of ground out of doors, as a share of the range
 
 
 class Upright(Relation):
@@ -43,12 +46,16 @@ class StandsOn(Relation):
     """bottom(box) = top(support)"""
 
     def __init__(self, box: Box, base: Box | Root, tolerance: float) -> None:
-        levels = attributes(base, *LEVELS) if isinstance(base, Box) else [(base, FLOOR_LEVEL)]
-        super().__init__("stands on", [box, base], tolerance, attributes(box, *LEVELS) + levels)
-        self._box, self._base = box, base
+        reads = attributes(box, *LEVELS) + attributes(base, *(LEVELS if isinstance(base, Box) else (FLOOR_LEVEL,)))
+        self._box, self._base, self._ground = box, base, None
+        if isinstance(base, Root) and base.spread[SLOPE_X]:
+            self._ground, reads = base, reads + attributes(box, X, Y) + attributes(base, SLOPE_X, SLOPE_Y)
+            tolerance += UNEVENNESS * math.hypot(*box.observed[:2])
+        super().__init__("stands on", [box, base], tolerance, reads)
 
     def residuals(self) -> Sequence[float]:
-        return [(self._box.bottom - self._base.top) / self.tolerance]
+        rise = self._ground.rise_at(self._box) if self._ground else 0
+        return [(self._box.bottom - self._base.top - rise) / self.tolerance]
 
 
 class HangsOn(Relation):

@@ -9,7 +9,7 @@ from scene_parsing_ros.commonsense.evidence import Evidence
 from scene_parsing_ros.commonsense.refiner import PAPER_ITERATIONS, Refinement, Refiner
 from scene_parsing_ros.errors import SceneParsingError
 from scene_parsing_ros.geometry import Array, Cuboid, Plane
-from scene_parsing_ros.geometry.plane import FLOOR_LABELS
+from scene_parsing_ros.geometry.labels import FLOOR_LABELS
 
 MAX_CUBOIDS = 500
 MAX_PLANES = 100

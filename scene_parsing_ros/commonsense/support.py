@@ -8,6 +8,7 @@ from scipy.spatial.distance import cdist
 
 from scene_parsing_ros.commonsense.knowledge import Knowledge
 from scene_parsing_ros.geometry import Array, Cuboid, Plane
+from scene_parsing_ros.geometry.labels import WALL_LABELS
 from scene_parsing_ros.geometry.plane import floor_of
 
 WALL_REACH = 0.35  # metres between a wall and what hangs on it
@@ -43,7 +44,9 @@ def with_supports(
             return floor.id
         walls = [(abs(wall.distance(cuboid.center)) - cuboid.reach(wall.normal), wall) for wall in planes]
         near = [
-            (gap, wall.id) for gap, wall in walls if wall.label == "wall" and gap < WALL_REACH + cuboid.position_std
+            (gap, wall.id)
+            for gap, wall in walls
+            if wall.label in WALL_LABELS and gap < WALL_REACH + cuboid.position_std
         ]
         return min(near)[1] if near else "" if unseen_walls or not stands else floor.id
 

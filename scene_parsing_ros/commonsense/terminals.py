@@ -1,4 +1,4 @@
-"""Cuboids and planes as the graph's nodes, and back. Both are in the floor's frame."""
+"""Cuboids, planes, lines and regions as the graph's nodes, and back. All are in the floor's frame."""
 
 import math
 from dataclasses import replace
@@ -8,8 +8,23 @@ from scipy.spatial.transform import Rotation
 
 from scene_parsing_ros.commonsense.evidence import UNKNOWN_POSITION_STD, Evidence
 from scene_parsing_ros.commonsense.knowledge import Knowledge
-from scene_parsing_ros.commonsense.nodes import LEAN, LOG_DEPTH, LOG_HEIGHT, SHIFT, YAW, Box, Wall, X, Z
+from scene_parsing_ros.commonsense.nodes import (
+    LEAN,
+    LOG_DEPTH,
+    LOG_HEIGHT,
+    LOG_RANGE,
+    SHIFT,
+    YAW,
+    Box,
+    Patch,
+    Point,
+    Wall,
+    X,
+    Z,
+)
 from scene_parsing_ros.geometry import Array, Cuboid, Plane, unit, yaw_rotation
+from scene_parsing_ros.geometry.elements import Element
+from scene_parsing_ros.geometry.labels import WALL_LABELS
 from scene_parsing_ros.geometry.outlines import along
 
 MAX_WALL_LEAN = 0.2  # the sine, beyond which a wall is a slope and is left as it is
@@ -62,7 +77,7 @@ def cuboid_of(box: Box, given: Cuboid) -> Cuboid:
 
 
 def is_upright_wall(plane: Plane) -> bool:
-    return plane.label in ("wall", "facade") and abs(plane.normal[2]) < MAX_WALL_LEAN
+    return plane.label in WALL_LABELS and abs(plane.normal[2]) < MAX_WALL_LEAN
 
 
 def wall_of(plane: Plane, evidence: Evidence) -> Wall:
@@ -84,3 +99,18 @@ def plane_of(wall: Wall, given: Plane) -> Plane:
     """`given`, turned and shifted as the wall is."""
     turn, pivot = yaw_rotation(wall.values[YAW] - wall.observed[YAW]), np.array(wall.pivot)
     return given.transformed(turn, pivot - turn @ pivot + wall.values[SHIFT] * (turn @ given.normal))
+
+
+def patch_of(element: Element, camera: Point) -> Patch:
+    spread, sight = (element.log_range_std, *element.turn_stds), tuple((element.point - camera).tolist())
+    own, first, second = map(tuple, element.axes.T.tolist())
+    placed = camera, sight, (own, first, second), element.extent
+    return Patch(element.id, element.terminal, (0.0, 0.0, 0.0), spread, element.score, *placed)
+
+
+def element_of(patch: Patch, given: Element) -> Element:
+    """`given`, moved and turned as the patch is."""
+    direction = np.array(patch.direction)
+    first = unit(np.cross(given.axes[:, 2], direction))
+    axes, extent = np.column_stack([direction, first, np.cross(direction, first)]), given.extent
+    return replace(given, point=np.array(patch.location), axes=axes, extent=extent * math.exp(patch.values[LOG_RANGE]))

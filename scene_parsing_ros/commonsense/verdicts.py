@@ -7,6 +7,7 @@ from dataclasses import replace
 from scene_parsing_ros.commonsense.knowledge import Knowledge
 from scene_parsing_ros.commonsense.support import neighbours, tucked
 from scene_parsing_ros.geometry import Cuboid, Plane
+from scene_parsing_ros.geometry.labels import WALL_LABELS
 from scene_parsing_ros.geometry.plane import floor_of
 from scene_parsing_ros.physics.stability import DEFAULT_PROTOCOL, Protocol, simulate
 from scene_parsing_ros.physics.world import World
@@ -25,7 +26,7 @@ def with_verdicts(
 ) -> list[Cuboid]:
     """The cuboids, which already name their supports, with `stable` set. If `alone`, each meets only the planes."""
     solids = [cuboid for cuboid in cuboids if knowledge.is_solid(cuboid.label)]
-    hung_from = {"", *(plane.id for plane in planes if plane.label == "wall")}
+    hung_from = {"", *(plane.id for plane in planes if plane.label in WALL_LABELS)}
     fixed = {index for index, cuboid in enumerate(solids) if cuboid.support in hung_from}
     up = floor_of(planes).normal
     if alone:

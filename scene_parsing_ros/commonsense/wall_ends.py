@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from scene_parsing_ros.geometry import Array, Cuboid, Plane, unit
+from scene_parsing_ros.geometry.labels import WALL_LABELS
 from scene_parsing_ros.geometry.plane import floor_of
 from scene_parsing_ros.physics.world import WALL_THICKNESS
 
@@ -16,7 +17,7 @@ MIN_LENGTH = 0.1
 def shortened_walls(planes: Sequence[Plane], solids: Sequence[Cuboid]) -> list[Plane]:
     """Each wall keeps its longer part beside such a cuboid, and goes if it has none."""
     up = floor_of(planes).normal
-    kept = (_shortened(plane, solids, up) if plane.label == "wall" else plane for plane in planes)
+    kept = (_shortened(plane, solids, up) if plane.label in WALL_LABELS else plane for plane in planes)
     return [plane for plane in kept if plane is not None]
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from scene_parsing_ros.drawing.colours import colour_of
 from scene_parsing_ros.drawing.strokes import caption, cuboid_caption, stroke
 from scene_parsing_ros.geometry import Array, Pixels, Scene, camera_from_level
+from scene_parsing_ros.geometry.labels import WALL_LABELS
 
 SIDE = 480
 MARGIN = 0.5  # metres
@@ -16,7 +17,7 @@ PAPER, GRID, INK = (32, 34, 40), (52, 55, 64), (200, 200, 200)
 def draw_top_down(scene: Scene) -> Pixels:
     """Footprints with a tick towards their front, walls, and the field of view, on a 1 m grid."""
     page_from_camera = -camera_from_level(scene.up)[:, [1, 0]].T
-    walls = [plane for plane in scene.planes if plane.label == "wall"]
+    walls = [plane for plane in scene.planes if plane.label in WALL_LABELS]
     shown = [np.array([[0, 0, 0], [0, 0, 2]]), *(c.corners for c in scene.cuboids), *(wall.polygon for wall in walls)]
     spread = np.concatenate(shown) @ page_from_camera.T
     middle, reach = (spread.min(0) + spread.max(0)) / 2, np.ptp(spread, axis=0).max() / 2 + MARGIN

@@ -8,6 +8,7 @@ import numpy as np
 from scene_parsing_ros.geometry import CONFIDENT, Array, Camera, Cuboid, Mask, Scene, TrueObject, iou
 
 IOU_THRESHOLDS = (0.1, 0.15, 0.25, 0.3, 0.5)
+POOLED, POOLED_THRESHOLDS = "all furniture", (0.1, 0.3, 0.5)
 OPERATING_IOU = 0.15  # precision and recall are counted at this overlap
 MAX_CUBOIDS = 100
 NEAREST_DEPTH = 0.1
@@ -26,11 +27,15 @@ class Matches:
         scores, hits = np.concatenate([p.scores for p in parts]), np.concatenate([p.hits for p in parts])
         return cls(scores, hits, sum(part.total for part in parts))
 
-    def average_precision(self) -> float:
-        """Area under the precision envelope, in percent. Among equal scores, misses rank first."""
+    def ranked(self) -> tuple[Mask, Array]:
+        """The hits by falling score, and the precision's envelope at each. Among equal scores, misses rank first."""
         hits = self.hits[np.lexsort((self.hits, -self.scores))]
         precision = hits.cumsum() / np.arange(1, len(hits) + 1)
-        envelope = np.maximum.accumulate(precision[::-1])[::-1]
+        return hits, np.maximum.accumulate(precision[::-1])[::-1]
+
+    def average_precision(self) -> float:
+        """The area under that envelope, in percent."""
+        hits, envelope = self.ranked()
         return 100 * float(envelope[hits].sum()) / max(self.total, 1)
 
 
@@ -43,7 +48,7 @@ class Comparison:
         overlaps = [iou(cuboid, true.cuboid) for cuboid in self.cuboids for true in objects]
         self.overlaps = np.reshape(overlaps, (len(self.cuboids), len(objects)))
         self._valid = np.array([true.valid for true in objects], bool)
-        unscored = [true.box for true in objects if not true.valid]
+        unscored = [true.box for true in objects if not true.valid and true.box[2] > true.box[0]]
         self._excused = [any(_mostly_in(cuboid, box, scene.camera) for box in unscored) for cuboid in self.cuboids]
 
     def pairs(self, labels: Collection[str], threshold: float) -> Iterator[tuple[Cuboid, Cuboid | None]]:

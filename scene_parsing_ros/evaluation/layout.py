@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 import numpy as np
-import shapely
 
 from scene_parsing_ros.geometry import Array, Frame, Plane, Truth
+from scene_parsing_ros.geometry.labels import FLOOR_LABELS, WALL_LABELS
+from scene_parsing_ros.geometry.surfaces import nearest_surfaces
 
-LAYOUT_LABELS = ("floor", "ceiling", "wall")
+LAYOUT_LABELS = (*FLOOR_LABELS, "ceiling", *WALL_LABELS)
 PIXEL_STEP = 8
 OFFSET_WEIGHT = 0.01  # per square metre; offsets only choose among parallel walls
 
@@ -19,17 +20,9 @@ def depth_ratios(planes: Sequence[Plane], frame: Frame, truth: Truth) -> Array:
     sampled = np.s_[::PIXEL_STEP, ::PIXEL_STEP]
     names = np.array(truth.class_names)[truth.classes[sampled]]
     scored = np.isin(names, LAYOUT_LABELS) & (frame.depth[sampled] > 0)
-    names, rays, true_depth = names[scored], frame.camera.rays()[sampled][scored], frame.depth[sampled][scored]
-    nearest, right_label = np.full(len(rays), np.inf), np.zeros(len(rays), bool)
-    for plane in planes:
-        if len(plane.polygon) < 3:
-            continue
-        depth = plane.depth_along(rays)
-        closer = np.flatnonzero(depth < nearest)
-        outline = shapely.Polygon(plane.polygon @ plane.basis)
-        hit = closer[shapely.contains_xy(outline, (rays[closer] * depth[closer, None]) @ plane.basis)]
-        nearest[hit], right_label[hit] = depth[hit], names[hit] == plane.label
-    return np.where(right_label, np.maximum(nearest / true_depth, true_depth / nearest), np.inf)
+    rays, true_depth = frame.camera.rays(PIXEL_STEP)[scored], frame.depth[sampled][scored]
+    nearest, labels = nearest_surfaces(rays, planes)
+    return np.where(labels == names[scored], np.maximum(nearest / true_depth, true_depth / nearest), np.inf)
 
 
 def wall_errors(planes: Sequence[Plane], true_planes: Sequence[Plane]) -> list[tuple[float, float]]:

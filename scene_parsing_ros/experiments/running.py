@@ -10,9 +10,9 @@ import torch
 
 from scene_parsing_ros.experiments.plan import RUNS, Run, Size
 from scene_parsing_ros.experiments.training import Arms, Data, Trainer
+from scene_parsing_ros.geometry.labels import INDOOR_LABELS
 from scene_parsing_ros.io.omni3d import Dataset
 from scene_parsing_ros.learning.labelling import labelled
-from scene_parsing_ros.learning.recipe import INDOOR_LABELS
 from scene_parsing_ros.storage import digest, replacing
 from scene_parsing_ros.synthetic.catalogue import Split
 from scene_parsing_ros.synthetic.datasets import RoomSeries, render_dataset

@@ -12,10 +12,10 @@ from scene_parsing_ros.commonsense.knowledge import load_knowledge
 from scene_parsing_ros.commonsense.refiner import Refiner
 from scene_parsing_ros.experiments.measuring import Figures, measure
 from scene_parsing_ros.experiments.plan import FACTORED3D, PRIM_RCNN_RESNET, SEEDS, Run, Size
+from scene_parsing_ros.geometry.labels import PAPER_LABELS
 from scene_parsing_ros.io.omni3d import Dataset
 from scene_parsing_ros.learning.examples import CachedBackbone, Example, cache_examples
 from scene_parsing_ros.learning.optimiser import Schedule, optimise
-from scene_parsing_ros.learning.recipe import PAPER_LABELS
 from scene_parsing_ros.learning.stability_loss import StabilityLoss
 from scene_parsing_ros.learning.stages import Stages
 from scene_parsing_ros.learning.unlabelled import unlabelled_frames

@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike
 
 from scene_parsing_ros.geometry.arrays import Array
 
+USUAL_FOCAL = 0.75  # of the diagonal: 56 degrees across an image of 4:3
+
 
 @dataclass(frozen=True)
 class Camera:
@@ -56,13 +58,19 @@ class Camera:
     def mirrored(self) -> "Camera":
         return replace(self, cx=self.width - 1 - self.cx)
 
-    def rays(self) -> Array:
-        """(height, width, 3): the point that each pixel sees at a depth of 1."""
-        rays = np.ones((self.height, self.width, 3))
-        rays[..., 0] = (np.arange(self.width) - self.cx) / self.fx
-        rays[..., 1] = (np.arange(self.height)[:, None] - self.cy) / self.fy
+    def rays(self, step: int = 1) -> Array:
+        """(rows, columns, 3): the point that every `step`-th pixel sees at a depth of 1."""
+        columns, rows = np.arange(0, self.width, step), np.arange(0, self.height, step)
+        rays = np.ones((len(rows), len(columns), 3))
+        rays[..., 0], rays[..., 1] = (columns - self.cx) / self.fx, (rows[:, None] - self.cy) / self.fy
         return rays
 
     def project(self, points: Array) -> Array:
         """(..., 2) pixel coordinates of (..., 3) points in front of the camera."""
         return points[..., :2] / points[..., 2:] * (self.fx, self.fy) + (self.cx, self.cy)
+
+
+def usual_camera(width: int, height: int) -> Camera:
+    """The likeliest lens of a photograph that says nothing of its own."""
+    focal = USUAL_FOCAL * math.hypot(width, height)
+    return Camera(width, height, focal, focal, (width - 1) / 2, (height - 1) / 2)

@@ -6,10 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from scene_parsing_ros.geometry.arrays import Array, Mask
+from scene_parsing_ros.geometry.camera import Camera
 from scene_parsing_ros.geometry.transforms import quaternion_of
 
 CORNER_SIGNS = np.array(list(itertools.product((-1, 1), repeat=3)))
 EDGES = np.array([(a, b) for a, b in itertools.combinations(range(8), 2) if (a ^ b).bit_count() == 1])
+LATTICE = np.array(list(itertools.product(np.linspace(-0.4, 0.4, 5), repeat=3)))
+MIN_IN_VIEW = 0.15  # of its volume
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +52,20 @@ class Cuboid:
 
     def contains(self, points: Array, margin: float = 0.0) -> Mask:
         return np.asarray((np.abs((points - self.center) @ self.rotation) <= self.size / 2 + margin).all(-1))
+
+    def is_in_view(self, camera: Camera) -> bool:
+        """Whether enough of it lies within the image, hidden or not. It must be in the optical frame."""
+        points = self.center + (LATTICE * self.size) @ self.rotation.T
+        pixels = camera.project(points[points[:, 2] > 0])
+        return bool(((pixels >= 0) & (pixels < (camera.width, camera.height))).all(1).sum() > MIN_IN_VIEW * len(points))
+
+    def depth_along(self, rays: Array) -> Array:
+        """The multiple of each (N, 3) ray from the origin that enters the box; infinite where none does."""
+        start, steps, half = -self.center @ self.rotation, rays @ self.rotation, self.size / 2
+        with np.errstate(divide="ignore", invalid="ignore"):
+            low, high = (-half - start) / steps, (half - start) / steps
+        enter, leave = np.minimum(low, high).max(1).clip(min=0), np.maximum(low, high).min(1)
+        return np.where(enter < leave, enter, np.inf)
 
     def scaled(self, factor: float) -> "Cuboid":
         """About the origin."""

@@ -6,9 +6,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from scene_parsing_ros.geometry.arrays import Array
+from scene_parsing_ros.geometry.labels import FLOOR_LABELS
 from scene_parsing_ros.geometry.transforms import camera_from_level
-
-FLOOR_LABELS = ("floor", "ground")
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,7 +21,7 @@ class Truth:
     """A frame's labels. `planes` run floor, ceiling, then walls from left to right; None means not labelled.
 
     `classes` holds an index into `class_names` for each pixel. Without `fronts_known`, a cuboid's x axis may be any
-    of its four sides.
+    of its four sides. Without `cuboids_known`, only the objects' labels and 2D boxes mean anything.
     """
 
     objects: tuple[TrueObject, ...] = ()
@@ -29,3 +29,4 @@ class Truth:
     classes: Array | None = None
     class_names: tuple[str, ...] = ()
     fronts_known: bool = False
+    cuboids_known: bool = True

@@ -13,6 +13,7 @@ import numpy as np
 
 from scene_parsing_ros.errors import SceneParsingError, first_line
 from scene_parsing_ros.geometry import Array, Camera, Cuboid, Frame, TrueObject, Truth, unit
+from scene_parsing_ros.geometry.labels import our_label
 from scene_parsing_ros.io.images import read_depth, read_image, read_indices
 from scene_parsing_ros.io.scenes import plane_from_record
 from scene_parsing_ros.storage import replacing
@@ -44,6 +45,10 @@ class Dataset:
     @property
     def boxes_annotated(self) -> bool:
         return bool(self.info.get("boxes_annotated", True))
+
+    @property
+    def class_names(self) -> tuple[str, ...]:
+        return tuple(map(our_label, self.info.get("label_names", ())))
 
     def fingerprint(self, index: int) -> str:
         """Text that changes whenever the frame, its files or its labels do."""
@@ -87,8 +92,9 @@ class Dataset:
                 objects=self.objects(index),
                 planes=tuple(map(plane_from_record, record["planes"])) if "planes" in record else None,
                 classes=read_indices(self.path.parent / record["label_path"]) if record.get("label_path") else None,
-                class_names=tuple(self.info.get("label_names", ())),
+                class_names=self.class_names,
                 fronts_known=bool(self.info.get("fronts_known", False)),
+                cuboids_known=bool(self.info.get("cuboids_known", True)),
             )
 
     def _depth(self, record: Record, image: Array) -> Array:
@@ -119,7 +125,7 @@ class Dataset:
 def _true_object(annotation: Record) -> TrueObject:
     width, height, length = annotation["dimensions"]
     cuboid = Cuboid(
-        label=annotation["category_name"],
+        label=our_label(annotation["category_name"]),
         center=np.array(annotation["center_cam"], float),
         size=np.array([length, width, height], float),
         rotation=np.array(annotation["R_cam"], float) @ OMNI3D_FROM_CUBOID,

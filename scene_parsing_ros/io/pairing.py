@@ -133,7 +133,7 @@ class Pairing:
             return depth
         pose = np.eye(4)
         if not same_frame:
-            pose = _named_from_optical(frame.x_forward).T @ self._transforms.lookup(
+            pose = named_from_optical(frame.x_forward).T @ self._transforms.lookup(
                 self._frame_id(image), frame_id, stamp_ns
             )
         return register(depth, depth_camera, frame.camera, pose)
@@ -153,7 +153,7 @@ class Pairing:
         axes, fixed, floor = self.settings.camera_axes, self.settings.fixed_frame, self.settings.floor_frame
         named_up = next(iter(poses.values()))[2, :3] if poses else None
         x_forward = self._axes.is_x_forward(frame, named_up) if axes == "auto" else axes == "x_forward"
-        turn = _named_from_optical(x_forward)
+        turn = named_from_optical(x_forward)
         frame = replace(frame, x_forward=x_forward, fixed_from_camera=poses[fixed] @ turn if fixed in poses else None)
         if named_up is None or not self.settings.pose:
             return frame
@@ -161,5 +161,5 @@ class Pairing:
         return replace(frame, up=named_up @ turn[:3, :3], camera_height=height if height > MIN_HEIGHT else None)
 
 
-def _named_from_optical(x_forward: bool) -> Array:
+def named_from_optical(x_forward: bool) -> Array:
     return block_diag(BODY_FROM_OPTICAL, 1) if x_forward else np.eye(4)

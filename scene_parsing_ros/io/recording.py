@@ -9,15 +9,14 @@ from typing import Any
 
 import zstandard
 from rosbags import rosbag1, rosbag2
-from rosbags.typesys import Stores, get_typestore
 
 from scene_parsing_ros.errors import SceneParsingError, first_line
+from scene_parsing_ros.io.message_types import TYPES
 from scene_parsing_ros.io.salvage import SCANNERS, Record, scan_ros1
 from scene_parsing_ros.typed_yaml import read_yaml
 
 ZSTD_MAGIC = zstandard.FRAME_HEADER
 SAME_LAYOUT = {"tf/msg/tfMessage": "tf2_msgs/msg/TFMessage"}
-TYPES = get_typestore(Stores.ROS2_HUMBLE)  # the camera's messages are the same in every distribution
 
 
 def bag_files(path: Path) -> list[Path]:

@@ -1,6 +1,8 @@
 """The scenes file: JSON Lines, one scene a line."""
 
+import itertools
 import json
+import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -11,6 +13,7 @@ from scipy.spatial.transform import Rotation
 
 from scene_parsing_ros.errors import SceneParsingError, first_line
 from scene_parsing_ros.geometry import Camera, Cuboid, Plane, Scene
+from scene_parsing_ros.geometry.scene import RelationReport
 from scene_parsing_ros.storage import replacing
 
 FORMAT_VERSION = 1
@@ -19,23 +22,22 @@ PLAIN_FIELDS = ("id", "source", "stamp_ns", "frame_id", "calibration", "scale_so
 
 
 def write_scenes(path: Path, scenes: Iterable[Scene]) -> int:
-    """Returns how many. An existing file is replaced only once every scene is written."""
+    """Returns how many. A file is replaced only once all are written; after Ctrl-C, those so far lie beside it."""
     count = 0
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8") as file:
-        for scene in scenes:
-            file.write(json.dumps(scene_record(scene), allow_nan=False) + "\n")
-            count += 1
+        try:
+            for scene in scenes:
+                file.write(json.dumps(scene_record(scene), allow_nan=False) + "\n")
+                count += 1
+        except KeyboardInterrupt:
+            if count and scratch != path:
+                file.flush()
+                shutil.copy(scratch, path.with_suffix(".partial.jsonl"))
+                raise SceneParsingError(
+                    f"Interrupted. {path.with_suffix('.partial.jsonl')} has {count} scenes."
+                ) from None
+            raise
     return count
-
-
-def check_replaceable(path: Path) -> None:
-    """Refuse to write scenes over a file of another kind, such as the input."""
-    if path.is_dir():
-        raise SceneParsingError(f"{path} is a folder. Give a file's name, such as {path / 'scenes.jsonl'}.")
-    if path.is_file() and path.suffix != ".jsonl":
-        with path.open("rb") as file:
-            if not SIGNATURE.startswith(file.read(len(SIGNATURE))):
-                raise SceneParsingError(f"{path} exists and is not a scenes file. Give another output name.")
 
 
 def read_scenes(path: Path) -> Iterator[Scene]:
@@ -43,14 +45,26 @@ def read_scenes(path: Path) -> Iterator[Scene]:
         for number, line in enumerate(file, start=1):
             try:
                 if line.strip():
-                    yield _scene_from_record(json.loads(line))
+                    yield scene_from_record(json.loads(line))
             except (ValueError, TypeError, KeyError) as error:
                 raise SceneParsingError(
                     f"{path}, line {number}, is not a scene ({first_line(error)}). See docs/formats.md."
                 ) from error
 
 
-def _numbers(values: ArrayLike) -> Any:
+def read_scene(path: Path, id_: str | None) -> Scene:
+    """The one with that id, or the only one."""
+    found = list(
+        itertools.islice((scene for scene in read_scenes(path) if id_ in (None, str(scene.id))), 1 if id_ else 2)
+    )
+    if len(found) != 1:
+        ids = ", ".join(str(scene.id) for scene in itertools.islice(read_scenes(path), 5)) or "none"
+        cause = "has several scenes" if found else f"has no scene {id_}" if id_ else "has no scene"
+        raise SceneParsingError(f"{path} {cause}. Give one as --id; the first are: {ids}.")
+    return found[0]
+
+
+def numbers(values: ArrayLike) -> Any:
     return np.round(np.asarray(values, float), 6).tolist()
 
 
@@ -58,26 +72,28 @@ def scene_record(scene: Scene) -> dict[str, Any]:
     return {
         "version": FORMAT_VERSION,
         **{name: getattr(scene, name) for name in PLAIN_FIELDS},
-        "camera": {"width": scene.camera.width, "height": scene.camera.height, "K": _numbers(scene.camera.matrix)},
-        "up": _numbers(scene.up),
+        "camera": {"width": scene.camera.width, "height": scene.camera.height, "K": numbers(scene.camera.matrix)},
+        "up": numbers(scene.up),
         "cuboids": [_cuboid_record(cuboid) for cuboid in scene.cuboids],
         "planes": [plane_record(plane) for plane in scene.planes],
+        "relations": [vars(found) for found in scene.relations],
+        "log_focal_std": numbers(scene.log_focal_std),
     }
 
 
 def _cuboid_record(cuboid: Cuboid) -> dict[str, Any]:
-    numbers = {
-        name: _numbers(getattr(cuboid, name)) for name in ("score", "center", "size", "orientation", "position_std")
+    rounded = {
+        name: numbers(getattr(cuboid, name)) for name in ("score", "center", "size", "orientation", "position_std")
     }
-    return {"id": cuboid.id, "label": cuboid.label, **numbers, "stable": cuboid.stable, "support": cuboid.support}
+    return {"id": cuboid.id, "label": cuboid.label, **rounded, "stable": cuboid.stable, "support": cuboid.support}
 
 
 def plane_record(plane: Plane) -> dict[str, Any]:
-    numbers = {name: _numbers(getattr(plane, name)) for name in ("score", "normal", "offset", "polygon")}
-    return {"id": plane.id, "label": plane.label, **numbers}
+    rounded = {name: numbers(getattr(plane, name)) for name in ("score", "normal", "offset", "polygon")}
+    return {"id": plane.id, "label": plane.label, **rounded}
 
 
-def _scene_from_record(record: dict[str, Any]) -> Scene:
+def scene_from_record(record: dict[str, Any]) -> Scene:
     if record["version"] != FORMAT_VERSION:
         raise ValueError(f"its format version is {record['version']} and this release reads {FORMAT_VERSION}")
     camera = record["camera"]
@@ -86,6 +102,8 @@ def _scene_from_record(record: dict[str, Any]) -> Scene:
         up=np.array(record["up"], float),
         cuboids=tuple(map(_cuboid_from_record, record["cuboids"])),
         planes=tuple(map(plane_from_record, record["planes"])),
+        relations=tuple(RelationReport(r["name"], tuple(r["ids"]), r["holds"]) for r in record.get("relations", ())),
+        log_focal_std=record.get("log_focal_std", 0.0),
         **{name: record[name] for name in PLAIN_FIELDS},
     )
 

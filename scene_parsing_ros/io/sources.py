@@ -11,6 +11,7 @@ import cv2
 
 from scene_parsing_ros.errors import SceneParsingError
 from scene_parsing_ros.geometry import Frame, Pixels
+from scene_parsing_ros.geometry.camera import usual_camera
 from scene_parsing_ros.io.bags import Outcome, bag_frames
 from scene_parsing_ros.io.calibration import Lens
 from scene_parsing_ros.io.camera_axes import UpEstimator, assume_upright
@@ -49,11 +50,13 @@ def _attempt(read: Callable[[], Frame]) -> Outcome:
 
 
 def read_frame(path: Path | str, lens: Lens | None = None, index: int = 0) -> Frame:
-    """A photograph, with its lens from `lens` or else from its EXIF data."""
+    """A photograph, with its lens from `lens` or its EXIF data. With neither, the parser will estimate it."""
     path, lens = Path(path), lens or Lens()
     image = read_image(path)
     if lens == Lens() and (camera := exif_camera(path, image.shape[1], image.shape[0])):
         return Frame(image, camera, id=index, source=str(path), calibration="exif")
+    if lens == Lens():
+        return Frame(image, usual_camera(*image.shape[1::-1]), id=index, source=str(path), calibration="estimated")
     return _through_lens(image, lens, path, index)
 
 
@@ -65,6 +68,8 @@ def _through_lens(image: Pixels, lens: Lens, path: Path, index: int) -> Frame:
 
 
 def _dataset_frame(dataset: Dataset, index: int, lens: Lens, with_depth: bool) -> Frame:
+    if lens == Lens() and dataset.images[index].get("K") is None:
+        return replace(dataset.frame(index, with_depth=with_depth, lens=usual_camera), calibration="estimated")
     return lens.undistort(dataset.frame(index, with_depth=with_depth, lens=lens.camera_for))
 
 

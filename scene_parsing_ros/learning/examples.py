@@ -21,7 +21,7 @@ from scene_parsing_ros.models.backbone import TOKENS, Backbone
 from scene_parsing_ros.settings import DEFAULT_PATCHES, MAX_PATCHES, MIN_PATCHES
 from scene_parsing_ros.storage import cache_folder, digest, replacing
 
-TARGETS_VERSION = 2  # part of the cache's key
+TARGETS_VERSION = 3  # part of the cache's key
 PATCH_SHARES = {MIN_PATCHES: 0.15, DEFAULT_PATCHES: 0.55, MAX_PATCHES: 0.3}  # of views, so the heads serve any number
 
 
@@ -32,7 +32,7 @@ class CachedBackbone(Backbone):
         return _read_features(self.stored(image, self.patches)).float()
 
     def stored(self, image: Pixels, patches: int) -> str:
-        name = digest(hashlib.sha256(image.tobytes()).digest(), image.shape, self.name, TOKENS, patches)
+        name = digest(hashlib.sha256(image.tobytes()).digest(), image.shape, self.name, TOKENS, patches, self.precision)
         if not _features_path(name).exists():
             tokens = self.encode(image, patches).permute(0, 2, 3, 1).to("cpu", torch.bfloat16).contiguous()
             with replacing(_features_path(name)) as scratch:

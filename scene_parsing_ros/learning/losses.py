@@ -18,7 +18,7 @@ from scene_parsing_ros.models.heads import Heads, SceneHeads
 from scene_parsing_ros.models.layout import Layout
 from scene_parsing_ros.models.observation import Observation
 from scene_parsing_ros.models.prim_rcnn import PrimRcnn
-from scene_parsing_ros.models.primitives import YAW_BINS, Primitives, bin_angles
+from scene_parsing_ros.models.primitives import YAW_BINS, Primitives, bin_angles, remoteness
 from scene_parsing_ros.models.region_points import sample_cells
 from scene_parsing_ros.models.surfaces import Geometry, Surfaces
 
@@ -38,7 +38,7 @@ DEPTH_KNOTS = (4, 5)
 def supervised_losses(heads: SceneHeads, batch: Batch) -> Losses:
     tokens = heads.trunk(batch.observation)
     surfaces = heads.surfaces(tokens, batch.observation)
-    geometry = Geometry.of(batch.observation, surfaces, heads.floor_class)
+    geometry = Geometry.of(batch.observation, surfaces, heads.kind_of_class)
     losses = surface_losses(surfaces, batch) | layout_losses(heads.layout(tokens, geometry), batch)
     if isinstance(heads, Factored3d):
         return losses | factored3d_losses(heads, geometry, batch)
@@ -107,7 +107,7 @@ def layout_losses(layout: Layout, batch: Batch) -> Losses:
     return {
         "plane_existence": _mean(existence, exists != UNKNOWN),
         "plane_normal": _mean((layout.normals - normals).norm(dim=-1), normals.any(-1)),
-        "plane_offset": _mean((layout.offsets - offsets).abs(), offsets > 0),
+        "plane_offset": _mean((layout.offsets - offsets).abs() / remoteness(offsets), offsets > 0),
         "plane_shift": layout.shifts.square().mean(),
         "plane_cells": _mean(claims.mean((2, 3)), (exists != UNKNOWN) & has_cells),
     }
@@ -156,7 +156,7 @@ def _detector_losses(detector: Detector, pyramid: Pyramid, batch: Batch) -> tupl
 
     images, boxes, objects, first_object = [], [], [], 0
     for image, (target, label) in enumerate(zip(targets, labels, strict=True)):
-        positive = label.nonzero()[:, 0]
+        positive = (label * target.cuboids_known).nonzero()[:, 0]
         positive = positive[torch.randperm(len(positive))[:PRIMITIVES_PER_IMAGE]]
         images.append(torch.full_like(positive, image))
         boxes.append(proposals[image][positive])
@@ -186,7 +186,7 @@ def primitive_losses(
     axis_error = distance.detach() / math.sqrt(3)
     return {
         "size": (primitives.log_size - aligned_sizes.clamp(min=0.03).log()).norm(dim=1).mean(),
-        "translation": distance.mean(),
+        "translation": (distance / remoteness(centers.norm(dim=1))).mean(),
         "rotation": -log_likelihood.mean(),
         "uncertainty": (axis_error * (-primitives.log_std).exp() + primitives.log_std).mean(),
     }

@@ -6,21 +6,10 @@ from typing import Literal
 
 from pydantic import Field
 
+from scene_parsing_ros.geometry.labels import LABELS
 from scene_parsing_ros.typed_yaml import Strict, read_yaml, validated
 
 VIEWS_OF_A_LONE_DATASET = 6
-PAPER_LABELS = ("bed", "sofa", "chair", "refrigerator", "bathtub", "table", "desk")
-INDOOR_LABELS = (
-    *PAPER_LABELS,
-    "bookshelf",
-    "dresser",
-    "night stand",
-    "toilet",
-    "cabinet",
-    "television",
-    "door",
-    "window",
-)
 
 
 class Source(Strict):
@@ -34,7 +23,7 @@ class Source(Strict):
 class Recipe(Strict):
     datasets: tuple[Source, ...] = Field(min_length=1)
     calibration: Path | None = None
-    labels: tuple[str, ...] = Field(default=INDOOR_LABELS, min_length=1)
+    labels: tuple[str, ...] = Field(default=LABELS, min_length=1)
     backbone: Literal["dinov2-small", "resnet50"] = "dinov2-small"
     initial_weights: Path | None = None
     relabel_with: Path | None = None

@@ -9,14 +9,16 @@ from torch import Tensor
 
 from scene_parsing_ros.geometry import Array, Camera, Frame, Plane, TrueObject, Truth
 from scene_parsing_ros.geometry.depth import resample, surface_normals, zero_holes
+from scene_parsing_ros.geometry.labels import FLOOR_LABELS, WALL_LABELS
 from scene_parsing_ros.models.detector import Regions
-from scene_parsing_ros.models.layout import FIRST_WALL, MAX_WALLS, STEP_LABELS
+from scene_parsing_ros.models.layout import FIRST_WALL, MAX_WALLS, STEP_KINDS
 from scene_parsing_ros.models.observation import cell_camera
 from scene_parsing_ros.models.region_points import CELL_SIDE
 
 UNKNOWN = -1
 MIN_PLANE_SHARE = 0.006  # of the image; a wall or ceiling with fewer cells is out of view
 NORMAL_OVERSAMPLING = 3
+DONT_CARE = "dontcare"  # Omni3D's category for what may or may not be an object
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class Targets:
     sizes: Tensor  # (N, 3)
     rotations: Tensor  # (N, 3, 3)
     fronts_known: Tensor  # ()
+    cuboids_known: Tensor  # ()
     plane_exists: Tensor  # (steps,): 1, 0 or `UNKNOWN`
     plane_normals: Tensor  # (steps, 3)
     plane_offsets: Tensor  # (steps,)
@@ -52,7 +55,7 @@ class Targets:
         for index, label in enumerate(surface_labels):
             surface_classes[names == label] = index
 
-        known = [true for true in truth.objects if true.cuboid.label in labels]
+        known = [true for true in truth.objects if true.cuboid.label in (*labels, DONT_CARE)]
         objects = scored_objects(truth.objects, labels)
         arrays = {
             "rays": camera.rays(),
@@ -68,6 +71,7 @@ class Targets:
             "sizes": np.reshape([true.cuboid.size for true in objects], (-1, 3)),
             "rotations": np.reshape([true.cuboid.rotation for true in objects], (-1, 3, 3)),
             "fronts_known": truth.fronts_known,
+            "cuboids_known": truth.cuboids_known,
             **_layout(frame, truth.planes, camera.rays() * depth[..., None], normals, names),
         }
         tensors = {
@@ -106,19 +110,19 @@ def _layout(
     frame: Frame, planes: Sequence[Plane] | None, points: Array, normals: Array, names: Array
 ) -> dict[str, Array]:
     """The planes in view, each at its step. The floor always exists, and needs only the camera's pose."""
-    steps = len(STEP_LABELS)
+    steps = len(STEP_KINDS)
     exists = np.full(steps, UNKNOWN if planes is None else 0)
     plane_normals, offsets, step_of_cell = np.zeros((steps, 3)), np.zeros(steps), np.full(names.shape, UNKNOWN)
-    exists[0], offsets[0], step_of_cell[names == "floor"] = 1, frame.camera_height or 0.0, 0
+    exists[0], offsets[0], step_of_cell[np.isin(names, FLOOR_LABELS)] = 1, frame.camera_height or 0.0, 0
     if frame.up is not None:
         plane_normals[0] = frame.up
 
-    for label, first_step, limit in (("ceiling", 1, 1), ("wall", FIRST_WALL, MAX_WALLS)):
-        candidates = [plane for plane in planes or () if plane.label == label]
+    for labels, first_step, limit in ((("ceiling",), 1, 1), (WALL_LABELS, FIRST_WALL, MAX_WALLS)):
+        candidates = [plane for plane in planes or () if plane.label in labels]
         if not candidates:
             continue
         misfit = np.stack([_misfit(plane, points, normals) for plane in candidates])
-        owner = np.where((names == label) & (misfit.min(0) < 1), misfit.argmin(0), UNKNOWN)
+        owner = np.where(np.isin(names, labels) & (misfit.min(0) < 1), misfit.argmin(0), UNKNOWN)
         counts = np.bincount(owner[owner != UNKNOWN], minlength=len(candidates))
         in_view = [index for index in np.argsort(-counts)[:limit] if counts[index] > MIN_PLANE_SHARE * owner.size]
         left_to_right = sorted(in_view, key=lambda index: np.median(np.nonzero(owner == index)[1]))

@@ -14,6 +14,7 @@ from scene_parsing_ros.errors import SceneParsingError
 from scene_parsing_ros.io.omni3d import Dataset
 from scene_parsing_ros.learning.calibration import calibrate
 from scene_parsing_ros.learning.examples import CachedBackbone, cache_examples
+from scene_parsing_ros.learning.growing import grown
 from scene_parsing_ros.learning.labelling import labelled
 from scene_parsing_ros.learning.optimiser import Schedule, optimise
 from scene_parsing_ros.learning.ranks import first_rank_first, process_group, rank
@@ -24,11 +25,10 @@ from scene_parsing_ros.learning.stages import Stages
 from scene_parsing_ros.learning.unlabelled import unlabelled_frames
 from scene_parsing_ros.models.devices import choose_device
 from scene_parsing_ros.models.heads import Heads
-from scene_parsing_ros.models.layout import STEP_LABELS
 from scene_parsing_ros.models.weights import check_writable, checksum_of, load_heads, save_heads
 from scene_parsing_ros.storage import cache_folder, digest
 
-UNLABELLED = "void"
+UNLABELLED = {"void"}
 
 
 def train_and_save(recipe: Recipe, output: Path, device_name: str) -> None:
@@ -75,12 +75,13 @@ def train(recipe: Recipe, backbone: CachedBackbone, device: torch.device) -> Hea
 
 
 def _initial_heads(recipe: Recipe, datasets: Sequence[Dataset]) -> Heads:
+    pixel_labels = {name for dataset in datasets for name in dataset.class_names} - UNLABELLED
+    surface_labels = {*pixel_labels, *recipe.labels, "floor", "ceiling", "wall"}
     if recipe.initial_weights is None:
-        pixel_labels = {name for dataset in datasets for name in dataset.info.get("label_names", ())} - {UNLABELLED}
-        surface_labels = sorted({*pixel_labels, *recipe.labels, *STEP_LABELS})
-        return Heads(labels=recipe.labels, surface_labels=surface_labels, backbone=recipe.backbone)
+        return Heads(labels=recipe.labels, surface_labels=sorted(surface_labels), backbone=recipe.backbone)
     heads = load_heads(recipe.initial_weights)
-    for key, theirs, ours in (("labels", heads.labels, recipe.labels), ("backbone", heads.backbone, recipe.backbone)):
-        if theirs != ours:
-            raise SceneParsingError(f"{recipe.initial_weights} has the {key} {theirs}. Give the recipe the same.")
-    return heads
+    if heads.backbone != recipe.backbone:
+        raise SceneParsingError(
+            f"{recipe.initial_weights} has the backbone {heads.backbone}. Give the recipe the same."
+        )
+    return grown(heads, recipe.labels, sorted({*heads.surface_labels, *surface_labels}))

@@ -1,4 +1,4 @@
-"""The frozen encoder: compiled by OpenVINO on a CPU, half precision on CUDA."""
+"""The frozen encoder, and the grid of tokens that the heads work on."""
 
 import functools
 import math
@@ -15,15 +15,21 @@ from torch.nn import functional
 
 from scene_parsing_ros.geometry import Pixels
 from scene_parsing_ros.models.encoders import DEFAULT_ENCODER, ENCODERS, PATCH
-from scene_parsing_ros.settings import DEFAULT_PATCHES
+from scene_parsing_ros.settings import DEFAULT_PATCHES, Precision
+from scene_parsing_ros.models.runtimes import on_cpu, on_cuda
 from scene_parsing_ros.storage import cache_folder, replacing
 
 TOKENS = 32 * 24  # of the heads' grid
 MIN_TOKENS_A_SIDE = 8
+WIDESCREEN, MAX_WIDENING = 16 / 9, 2.0
 
 
 def token_grid(width: int, height: int, tokens: int = TOKENS) -> tuple[int, int]:
-    """Columns and rows of about so many tokens, in the image's own aspect ratio."""
+    """Columns and rows of about so many tokens, in the image's own aspect ratio.
+
+    An image that is wider than 16:9 gets more, or its distant cars would be smaller than a token.
+    """
+    tokens = round(tokens * min(max(width / height / WIDESCREEN, 1), MAX_WIDENING) ** 1.5)
     rows = round(math.sqrt(tokens * height / width))
     rows = min(max(rows, MIN_TOKENS_A_SIDE), tokens // MIN_TOKENS_A_SIDE)
     return round(tokens / rows), rows
@@ -45,9 +51,9 @@ class Backbone:
     Time grows with the `patches` that the encoder sees. Its features are stretched to the heads' grid, which is fixed.
     """
 
-    def __init__(self, device: torch.device, name: str = DEFAULT_ENCODER, patches: int = DEFAULT_PATCHES) -> None:
-        self.name, self.patches = name, patches
-        self._run = _on_cuda(name, device) if device.type == "cuda" else _on_openvino(name)
+    def __init__(self, device: torch.device, name: str = DEFAULT_ENCODER, patches: int = DEFAULT_PATCHES, precision: Precision = "reduced") -> None:
+        self.name, self.patches, self.precision = name, patches, precision
+        self._run = on_cuda(name, precision, device) if device.type == "cuda" else on_cpu(name, precision)
 
     def __call__(self, image: Pixels) -> Tensor:
         return self.encode(image, self.patches)
@@ -56,44 +62,3 @@ class Backbone:
         fitted, (columns, rows) = fit_to_tokens(image, patches), token_grid(image.shape[1], image.shape[0])
         tokens = self._run(fitted[None]).reshape(1, fitted.shape[0] // PATCH, fitted.shape[1] // PATCH, -1)
         return functional.interpolate(tokens.permute(0, 3, 1, 2), (rows, columns), mode="bilinear")
-
-
-def _on_cuda(name: str, device: torch.device) -> Callable[[Pixels], Tensor]:
-    model = ENCODERS[name]().to(device, torch.float16)
-    return lambda images: model(torch.from_numpy(images).to(device)).float()
-
-
-def _on_openvino(name: str) -> Callable[[Pixels], Tensor]:
-    openvino = import_openvino()
-    core, graph = openvino.Core(), _converted_graph(name, openvino)
-
-    @functools.lru_cache(maxsize=3)
-    def compiled(shape: tuple[int, ...]) -> Any:
-        model = core.read_model(graph)
-        model.reshape(list(shape))
-        options = {"PERFORMANCE_HINT": "LATENCY", "INFERENCE_NUM_THREADS": torch.get_num_threads()}
-        return core.compile_model(model, "CPU", options | {"ENABLE_CPU_PINNING": False})
-
-    return lambda images: torch.from_numpy(compiled(images.shape)(images)[0])
-
-
-def import_openvino() -> ModuleType:
-    """OpenVINO reports its own import unless its telemetry package is missing, so make it missing."""
-    sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
-    import openvino
-
-    return openvino
-
-
-def _converted_graph(name: str, openvino: ModuleType) -> Path:
-    """OpenVINO's form of the backbone. It is cached, which keeps transformers' slow import off a warm start."""
-    encoder, version = ENCODERS[name], openvino.__version__.split("-")[0]
-    graph = cache_folder("backbone") / f"{name}-{encoder.pretrained.sha256[:12]}-{encoder.channels}-{version}.xml"
-    if not graph.exists():
-        example = torch.zeros(1, 24 * PATCH, 32 * PATCH, 3, dtype=torch.uint8)
-        any_size = dict.fromkeys((1, 2), torch.export.Dim.AUTO)
-        model = openvino.convert_model(torch.export.export(encoder(), (example,), dynamic_shapes=(any_size,)))
-        with replacing(graph) as scratch:
-            openvino.save_model(model, scratch, compress_to_fp16=False)
-            scratch.with_suffix(".bin").replace(graph.with_suffix(".bin"))
-    return graph

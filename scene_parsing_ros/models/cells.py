@@ -7,7 +7,7 @@ import numpy as np
 from scene_parsing_ros.geometry import Array, Mask, Plane
 
 MIN_CELLS = 16
-MAX_RANGE = 20.0
+MAX_RANGE = 80.0
 CELL_MARGIN = 0.02  # of the range: about one cell, so that polygons reach the image's edge
 
 

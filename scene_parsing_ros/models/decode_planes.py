@@ -10,9 +10,11 @@ from scene_parsing_ros.geometry.walls import find_walls, fit_wall, misfit
 from scene_parsing_ros.models.cells import CELL_MARGIN, MIN_CELLS, Cells
 from scene_parsing_ros.models.heads import Prediction
 from scene_parsing_ros.models.layout import FIRST_WALL, MAX_WALLS
+from scene_parsing_ros.models.surfaces import CEILING, FLOOR, WALL
 from scene_parsing_ros.models.wall_extents import outline_walls
 
 MIN_WALL_EXISTENCE = 0.25
+MIN_LIKELIHOOD = 0.45
 LOOSE_FIT = 2.5  # how many tolerances from the LSTM's wall its first cells may be
 LOWEST_CAMERA = 0.03
 NEAR_FLOOR = np.array([[0, -0.5, 0], [0, 0.5, 0], [1, -0.5, 0], [1, 0.5, 0]])
@@ -20,18 +22,16 @@ UP = np.array([0.0, 0.0, 1.0])
 STEP_IDS = ("floor", "ceiling", *(f"wall_{number}" for number in range(MAX_WALLS)))
 
 
-def decode_planes(
-    prediction: Prediction, step_classes: list[int], camera_from_level: Array, camera_height: float | None
-) -> list[Plane]:
+def decode_planes(prediction: Prediction, camera_from_level: Array, camera_height: float | None) -> list[Plane]:
     """In the level frame: the floor, the ceiling if it is seen, then the walls from left to right."""
     geometry, layout = prediction.geometry, prediction.layout
-    points, normals, measured, classes = (
+    points, normals, measured, kinds = (
         tensor[0].flatten(0, 1).cpu().numpy()
-        for tensor in (geometry.points, geometry.normals, geometry.measured, geometry.probabilities)
+        for tensor in (geometry.points, geometry.normals, geometry.measured, geometry.kinds)
     )
-    cells, classes = Cells(points @ camera_from_level, normals @ camera_from_level, measured), classes.argmax(1)
+    cells = Cells(points @ camera_from_level, normals @ camera_from_level, measured)
     existence, offsets = layout.existence_logits[0].sigmoid().tolist(), layout.offsets[0].tolist()
-    on_floor, on_ceiling, on_wall = (classes == index for index in step_classes[: FIRST_WALL + 1])
+    on_floor, on_ceiling, on_wall = (kinds[:, kind] > MIN_LIKELIHOOD for kind in (FLOOR, CEILING, WALL))
 
     height = camera_height or _fitted_offset(offsets[0], -cells[on_floor].best.points[:, 2])
     shifts = {id_: layout.shifts[0, step].item() for id_, step in movable_steps(prediction, camera_height).items()}

@@ -1,5 +1,8 @@
 """Which processor runs the networks, and in what precision."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import torch
 
 from scene_parsing_ros.errors import SceneParsingError
@@ -28,3 +31,11 @@ def reduced_precision(device: torch.device) -> torch.autocast:
 def full_precision(device: torch.device) -> torch.autocast:
     """For geometry inside a reduced-precision block: bfloat16 resolves only 2 cm at 4 m."""
     return torch.autocast(device.type, enabled=False)
+
+
+@contextmanager
+def within_memory() -> Iterator[None]:
+    try:
+        yield
+    except torch.OutOfMemoryError as error:
+        raise SceneParsingError("The GPU is out of memory. Free some of it, or use device cpu.") from error

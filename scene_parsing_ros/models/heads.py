@@ -7,12 +7,13 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
+from scene_parsing_ros.geometry.labels import MOVING_LABELS
 from scene_parsing_ros.models.detector import Pyramid, Regions
 from scene_parsing_ros.models.encoders import DEFAULT_ENCODER, ENCODERS
-from scene_parsing_ros.models.layout import STEP_LABELS, Layout, LayoutLstm
+from scene_parsing_ros.models.layout import Layout, LayoutLstm
 from scene_parsing_ros.models.observation import Observation
 from scene_parsing_ros.models.prim_rcnn import Detections, PrimRcnn
-from scene_parsing_ros.models.surfaces import Geometry, SurfaceHead
+from scene_parsing_ros.models.surfaces import KINDS, Geometry, SurfaceHead
 from scene_parsing_ros.models.trunk import Trunk
 
 
@@ -42,14 +43,16 @@ class SceneHeads(nn.Module):
     """
 
     needs_boxes = False
+    kind_of_class: Tensor
 
     def __init__(self, *, labels: Sequence[str], surface_labels: Sequence[str], backbone: str) -> None:
         super().__init__()
         self.labels, self.surface_labels, self.backbone = tuple(labels), tuple(surface_labels), backbone
-        self.floor_class = self.surface_labels.index("floor")
+        membership = torch.tensor([[float(label in kind) for kind in KINDS] for label in surface_labels])
+        self.register_buffer("kind_of_class", membership, persistent=False)
         self.trunk = Trunk(channels=ENCODERS[backbone].channels)
         self.surfaces = SurfaceHead(classes=len(surface_labels))
-        self.layout = LayoutLstm(step_classes=self.surface_indices(STEP_LABELS))
+        self.layout = LayoutLstm()
 
     def surface_indices(self, labels: Sequence[str]) -> list[int]:
         return [self.surface_labels.index(label) for label in labels]
@@ -60,7 +63,7 @@ class SceneHeads(nn.Module):
 
     def survey(self, observation: Observation) -> tuple[Tensor, Geometry]:
         tokens = self.trunk(observation)
-        return tokens, Geometry.of(observation, self.surfaces(tokens, observation), self.floor_class)
+        return tokens, Geometry.of(observation, self.surfaces(tokens, observation), self.kind_of_class)
 
     def complete(self, percept: Percept) -> Prediction:
         return Prediction(percept.geometry, self.detections(percept), self.layout(percept.tokens, percept.geometry))
@@ -79,7 +82,9 @@ class Heads(SceneHeads):
         self, *, labels: Sequence[str], surface_labels: Sequence[str], backbone: str = DEFAULT_ENCODER
     ) -> None:
         super().__init__(labels=labels, surface_labels=surface_labels, backbone=backbone)
-        self.prim_rcnn = PrimRcnn(surface_classes=self.surface_indices(labels))
+        self.prim_rcnn = PrimRcnn(
+            surface_classes=self.surface_indices(labels), moving=[label in MOVING_LABELS for label in labels]
+        )
 
     @torch.no_grad()
     def perceive(self, observation: Observation, given: Regions | None = None) -> Percept:

@@ -7,12 +7,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from scene_parsing_ros.models.devices import full_precision
-from scene_parsing_ros.models.surfaces import Geometry, tokens_to_cells
+from scene_parsing_ros.models.surfaces import CEILING, FLOOR, WALL, Geometry, tokens_to_cells
 from scene_parsing_ros.models.trunk import WIDTH
 
 MAX_WALLS = 5
-STEP_LABELS = ("floor", "ceiling") + ("wall",) * MAX_WALLS
-FIRST_WALL = STEP_LABELS.index("wall")
+STEP_KINDS = (FLOOR, CEILING) + (WALL,) * MAX_WALLS
+FIRST_WALL = STEP_KINDS.index(WALL)
 HIDDEN = 192
 KEY = 32
 
@@ -31,9 +31,8 @@ class Layout:
 class LayoutLstm(nn.Module):
     """Each step attends to some cells, and predicts its plane as a correction to the one through their points."""
 
-    def __init__(self, *, step_classes: list[int]) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.step_classes = step_classes
         self.encoder = nn.Sequential(
             nn.Conv2d(WIDTH, 32, 2, stride=2),
             nn.ReLU(),
@@ -61,7 +60,7 @@ class LayoutLstm(nn.Module):
 
     def _unroll(self, scene: Tensor, keys: Tensor, geometry: Geometry) -> Layout:
         values = torch.cat([keys, geometry.points.flatten(1, 2), geometry.normals.flatten(1, 2)], -1)
-        likelihoods = geometry.probabilities.flatten(1, 2)[..., self.step_classes].unbind(-1)
+        likelihoods = [geometry.kinds.flatten(1, 2)[..., kind] for kind in STEP_KINDS]
         state = (scene.tanh(), torch.zeros_like(scene))
         glimpse, unclaimed, steps = scene.new_zeros(len(scene), KEY + 1), torch.ones_like(likelihoods[0]), []
         for step, likelihood in enumerate(likelihoods):

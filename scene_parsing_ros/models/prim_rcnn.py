@@ -29,15 +29,20 @@ class Detections:
 
 class PrimRcnn(nn.Module):
     surface_classes: Tensor
+    moving: Tensor
     score_weights: Tensor
     log_std_scale: Tensor
 
-    def __init__(self, *, surface_classes: list[int]) -> None:
-        """`surface_classes` has, for each object class, its index among the surface head's."""
+    def __init__(self, *, surface_classes: list[int], moving: list[bool]) -> None:
+        """`surface_classes` has, for each object class, its index among the surface head's.
+
+        What is `moving` keeps the detector's own score: a person must be reported, however unsure the range.
+        """
         super().__init__()
         self.detector = Detector(classes=len(surface_classes))
         self.branch = PrimitiveBranch(classes=len(surface_classes))
         self.register_buffer("surface_classes", torch.tensor(surface_classes), persistent=False)
+        self.register_buffer("moving", torch.tensor(moving), persistent=False)
         # A row each for frames without and with measured depth.
         self.register_buffer("score_weights", torch.tensor([UNCALIBRATED] * 2))
         self.register_buffer("log_std_scale", torch.zeros(2))
@@ -57,4 +62,5 @@ class PrimRcnn(nn.Module):
         )
         row = geometry.measured.any().long()
         scores = (cues * self.score_weights[row]).sum(1).sigmoid()
+        scores = torch.where(self.moving[regions.classes], probabilities * (0.9 + 0.1 * scores), scores)
         return Detections(regions, primitives, cues, scores, (primitives.log_std + self.log_std_scale[row]).exp())

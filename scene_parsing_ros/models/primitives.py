@@ -16,7 +16,13 @@ YAW_BINS = 24
 SAMPLE_WIDTH = 96
 HIDDEN = 256
 REACH = 3.0  # metres from the anchor, beyond which a point is just far
+ROOM_RANGE = 6.0
 EXTENT_SHARPNESS = 15.0  # per metre, of the soft minimum and maximum
+
+
+def remoteness(ranges: Tensor) -> Tensor:
+    """1 within a room, and beyond it in proportion to the range, as errors are."""
+    return (ranges / ROOM_RANGE).clamp(min=1)
 
 
 @dataclass(frozen=True)
@@ -100,7 +106,7 @@ class PrimitiveBranch(nn.Module):
             log_size=log_size,
             yaw=yaw,
             yaw_logits=yaw_logits,
-            log_std=log_std[:, 0] - 2,
+            log_std=log_std[:, 0] - 2 + remoteness(anchor.detach().norm(dim=1)).log(),
             mask_logits=mask_logits,
             agreement=(weights[..., 0] * seen.likelihood).sum(1),
             measured_points=torch.where(seen.measured[..., None] > 0, seen.points, torch.nan),

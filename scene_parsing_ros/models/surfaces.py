@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from scene_parsing_ros.geometry.labels import FLOOR_LABELS, OUTDOOR_SURFACES, WALL_LABELS
 from scene_parsing_ros.models.devices import full_precision
 from scene_parsing_ros.models.observation import CELLS_PER_TOKEN, Observation
 from scene_parsing_ros.models.trunk import USUAL_DEPTH, WIDTH
@@ -13,6 +14,8 @@ from scene_parsing_ros.models.trunk import USUAL_DEPTH, WIDTH
 USUAL_HEIGHT = 1.3
 MIN_FLOOR_DROP = 0.05  # floor that is nearer the horizon than this slope says little about the height
 FLOOR_CELLS_FOR_HALF_TRUST = 100
+KINDS = (FLOOR_LABELS, ("ceiling",), WALL_LABELS, OUTDOOR_SURFACES)  # sets of classes
+FLOOR, CEILING, WALL, OUTDOORS = range(len(KINDS))
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ class Geometry:
     """The best available: measurements where there are any, and estimates elsewhere. It carries no gradient."""
 
     probabilities: Tensor  # (B, H, W, classes)
+    kinds: Tensor  # (B, H, W, len(KINDS)), the probability of each
     rays: Tensor  # (B, H, W, 3)
     points: Tensor  # (B, H, W, 3)
     normals: Tensor  # (B, H, W, 3)
@@ -40,14 +44,15 @@ class Geometry:
 
     @classmethod
     @torch.no_grad()
-    def of(cls, observation: Observation, surfaces: Surfaces, floor_class: int) -> "Geometry":
+    def of(cls, observation: Observation, surfaces: Surfaces, kind_of_class: Tensor) -> "Geometry":
         measured, given_height = observation.depth > 0, observation.camera_height
         probabilities = surfaces.class_logits.softmax(-1)
+        kinds = (probabilities @ kind_of_class).float()
         up = torch.where(observation.up.any(1, keepdim=True), observation.up, surfaces.up)
         # Estimates are brought to the scale of the measured points or, failing those, of the camera's height.
         by_depth = _median(observation.depth.log() - surfaces.log_depth, measured)
         drop = -(observation.rays * up[:, None, None]).sum(-1)
-        on_floor = (probabilities[..., floor_class] > 0.5) & (drop > MIN_FLOOR_DROP)
+        on_floor = (kinds[..., FLOOR] > 0.5) & (drop > MIN_FLOOR_DROP)
         count = on_floor.sum((1, 2))
         seen_height = _median(drop.log() + surfaces.log_depth, on_floor).nan_to_num(0)
         log_height = surfaces.log_height.lerp(seen_height, count / (count + FLOOR_CELLS_FOR_HALF_TRUST))
@@ -56,6 +61,7 @@ class Geometry:
         depth = torch.where(measured, observation.depth, (surfaces.log_depth + log_scale[:, None, None]).exp())
         return cls(
             probabilities=probabilities,
+            kinds=kinds,
             rays=observation.rays,
             points=observation.rays * depth[..., None],
             normals=surfaces.normals.detach(),
@@ -63,6 +69,11 @@ class Geometry:
             up=up,
             camera_height=torch.where(given_height > 0, given_height, (surfaces.log_height + log_scale).exp()),
         )
+
+    @property
+    def outdoors(self) -> bool:
+        """For a batch of one image."""
+        return bool(self.kinds[..., OUTDOORS].mean() > 0.5)
 
 
 def _median(cells: Tensor, chosen: Tensor) -> Tensor:

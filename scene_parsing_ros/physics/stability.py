@@ -8,7 +8,8 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from scene_parsing_ros.geometry import Array, Cuboid, Mask, Plane
-from scene_parsing_ros.geometry.plane import FLOOR_LABELS, floor_of
+from scene_parsing_ros.geometry.labels import FLOOR_LABELS
+from scene_parsing_ros.geometry.plane import floor_of
 from scene_parsing_ros.physics.world import STEPS_PER_SECOND, World
 
 MAX_SHIFT = 0.05

@@ -19,7 +19,8 @@ from std_msgs.msg import Header
 import scene_parsing_ros.srv as srv
 from scene_parsing_ros.errors import SceneParsingError
 from scene_parsing_ros.geometry import Frame
-from scene_parsing_ros.ros.messages import camera_messages
+from scene_parsing_ros.messaging.messages import camera_messages
+from scene_parsing_ros.ros.messages import KIT
 from scene_parsing_ros.ros.outputs import KINDS
 
 OUTPUTS = ("cuboids", "planes", "markers")
@@ -97,7 +98,7 @@ class Driver:
     def parse(self, frame: Frame) -> dict[str, Any]:
         """All outputs for one frame. It is sent again while discovery is still under way."""
         header = self.header()
-        messages = camera_messages(header, frame)
+        messages = camera_messages(KIT, header, frame)
         for _ in range(round(PATIENCE_SECONDS / RESEND_SECONDS)):
             self.send(*messages)
             if self.spin_until(lambda: self.answers(header).keys() >= set(OUTPUTS), RESEND_SECONDS):

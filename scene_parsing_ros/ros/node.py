@@ -17,9 +17,10 @@ from scene_parsing_ros.errors import SceneParsingError, first_line
 from scene_parsing_ros.geometry import Frame, Scene
 from scene_parsing_ros.io.calibration import Lens
 from scene_parsing_ros.io.calibration_files import lens_of
+from scene_parsing_ros.messaging.topics import in_named_frame
 from scene_parsing_ros.ros.finetune_service import FinetuneService
 from scene_parsing_ros.ros.inputs import steady_timer
-from scene_parsing_ros.ros.outputs import Outputs, in_named_frame
+from scene_parsing_ros.ros.outputs import Outputs
 from scene_parsing_ros.ros.parameters import Parameters
 from scene_parsing_ros.ros.parsing_loop import ParsingLoop
 from scene_parsing_ros.ros.refine_service import RefineService

@@ -16,7 +16,9 @@ from scene_parsing_ros.commonsense.refiner import Refiner
 from scene_parsing_ros.commonsense.requests import answer_request, check_counts
 from scene_parsing_ros.errors import SceneParsingError, first_line
 from scene_parsing_ros.geometry import Cuboid, Plane, Scene
-from scene_parsing_ros.ros.messages import cuboid_array, cuboids_of, plane_array, planes_of
+from scene_parsing_ros.messaging.messages import cuboid_array, plane_array
+from scene_parsing_ros.messaging.reading import cuboids_of, planes_of
+from scene_parsing_ros.ros.messages import KIT
 
 
 class RefineService:
@@ -63,8 +65,8 @@ class RefineService:
         return srv.RefineScene.Response(
             success=True,
             message=f"Still unstable: {', '.join(unstable)}." if unstable else "Every cuboid is stable.",
-            cuboids=cuboid_array(header, refined.cuboids, answer.stability_after, scale_source),
-            planes=plane_array(header, refined.planes),
+            cuboids=cuboid_array(KIT, header, refined.cuboids, answer.stability_after, scale_source),
+            planes=plane_array(KIT, header, refined.planes),
             stability_before=float(answer.stability_before),
             stability_after=float(answer.stability_after),
             displacements=answer.displacements,

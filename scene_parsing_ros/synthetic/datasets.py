@@ -12,13 +12,15 @@ from scene_parsing_ros.io.images import write_image
 from scene_parsing_ros.io.omni3d import Dataset, Record, write_dataset
 from scene_parsing_ros.io.scenes import plane_record
 from scene_parsing_ros.synthetic.catalogue import Catalogue, Split
+from scene_parsing_ros.synthetic.daylight import Daylight
 from scene_parsing_ros.synthetic.dropping import dropped_room
 from scene_parsing_ros.synthetic.furnishing import furnished_room
 from scene_parsing_ros.synthetic.lighting import Lighting
 from scene_parsing_ros.synthetic.rasteriser import Rasteriser
 from scene_parsing_ros.synthetic.room import Room
-from scene_parsing_ros.synthetic.shots import CLASS_NAMES, shoot
-from scene_parsing_ros.synthetic.viewpoints import random_viewpoint
+from scene_parsing_ros.synthetic.shots import CLASS_NAMES, STREET_CLASS_NAMES, shoot
+from scene_parsing_ros.synthetic.streets import Street, random_street
+from scene_parsing_ros.synthetic.viewpoints import random_viewpoint, street_viewpoint
 
 VIEWS_PER_ROOM = 3
 ROOMS_PER_SAVE = 250
@@ -27,22 +29,28 @@ DEPTH_STRIDE = 2
 
 @dataclass(frozen=True)
 class RoomSeries:
-    """An endless, seeded series of rooms. `heights` are the lowest and highest camera."""
+    """An endless, seeded series of rooms or streets. `heights` are the lowest and highest camera."""
 
     split: Split = "train"
     seed: int = 0
     heights: tuple[float, float] | None = None
     dropped: bool = False
+    streets: bool = False
 
     def room(self, catalogue: Catalogue, number: int) -> Room:
-        arrange = dropped_room if self.dropped else furnished_room
+        arrange = random_street if self.streets else dropped_room if self.dropped else furnished_room
         return arrange(catalogue, np.random.default_rng([self.seed, self.split == "test", number]))
 
     @property
     def info(self) -> Record:
-        info = {"name": "dropped rooms" if self.dropped else "rooms", "split": self.split, "seed": self.seed}
+        name = "streets" if self.streets else "dropped rooms" if self.dropped else "rooms"
+        info = {"name": name, "split": self.split, "seed": self.seed}
         heights = self.heights and list(self.heights)
-        return info | {"heights": heights, "label_names": list(CLASS_NAMES), "fronts_known": True}
+        return info | {
+            "heights": heights,
+            "label_names": list(STREET_CLASS_NAMES if self.streets else CLASS_NAMES),
+            "fronts_known": True,
+        }
 
 
 def render_dataset(folder: Path, frames: int, series: RoomSeries) -> Path:
@@ -53,11 +61,7 @@ def render_dataset(folder: Path, frames: int, series: RoomSeries) -> Path:
     progress = tqdm(desc="Rendering", total=frames, initial=len(images), mininterval=1)
     while len(images) < frames:
         number, done = divmod(len(images), VIEWS_PER_ROOM)
-        room = series.room(catalogue, number)
-        lighting = Lighting.of(room)
-        shots = [
-            shoot(rasterise, room, lighting, random_viewpoint(room, series.heights)) for _ in range(VIEWS_PER_ROOM)
-        ]
+        shots = _shots(rasterise, series.room(catalogue, number), series.heights)
         for frame, truth in shots[done:][: frames - len(images)]:
             images.append(write_frame(folder, len(images), frame, truth))
             objects.append(truth.objects)
@@ -66,6 +70,14 @@ def render_dataset(folder: Path, frames: int, series: RoomSeries) -> Path:
             write_dataset(path, info, images, objects)
     progress.close()
     return path
+
+
+def _shots(rasterise: Rasteriser, room: Room, heights: tuple[float, float] | None) -> list[tuple[Frame, Truth]]:
+    if isinstance(room, Street):
+        daylight = Daylight.of(room)
+        return [shoot(rasterise, room, daylight, street_viewpoint(room, heights)) for _ in range(VIEWS_PER_ROOM)]
+    lighting = Lighting.of(room)
+    return [shoot(rasterise, room, lighting, random_viewpoint(room, heights)) for _ in range(VIEWS_PER_ROOM)]
 
 
 def _finished(path: Path, info: Record) -> tuple[list[Record], list[tuple[TrueObject, ...]]]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from scene_parsing_ros.learning.recipe import PAPER_LABELS
+from scene_parsing_ros.geometry.labels import PAPER_LABELS
 from scene_parsing_ros.physics.world import STEPS_PER_SECOND, World
 from scene_parsing_ros.synthetic.catalogue import Catalogue
 from scene_parsing_ros.synthetic.furnishing import empty_room

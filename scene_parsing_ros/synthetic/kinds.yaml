@@ -31,3 +31,11 @@ small thing:
   names: "Book|Vase|Coffee (cup|mug|machine|maker)|Bowl|Teapot|Wine bottle|Bottle|Plate|Penbox|Letter tray|Folded clothes|Newspaper|Radio|Toaster|Microwave|Handbag|Teddy bear|Flowers|Little plant|Clock|Mini stereo|Gift|Box|Hat|Towel|Old jar|Pottery|Paper towel holder"
 floor thing:
   names: "Dustbin|Backpack|Suitcase|Cardboard box|Open cardboard box|Clothes basket|Plant|Decorative plant|Sneakers|Speaker|Recycling bin|Bullet trash can|Puff|Stool|Briefcase|Crate|Electric guitar|Small step ladder|Trunck|Basketball"
+car: {ids: "fordFocus|concept-sedan.*|VW-new-beetle|seat_leon|peugeot-308|renault-scenic|suv"}
+bus: {ids: "bus|cityBus"}
+person: {ids: "(fe)?male-?0.*|holding.*|(boy|girl)Standing"}
+hedge: {ids: "hedge|high-hedge|bush"}
+tree: {ids: "acacia|copperBeech|cypress|poplar|pine|sycamoreMaple|ficusTree|japaneseMaple"}
+fence: {ids: "fence|pedestrianRailing.|iron-railing-."}
+street thing:
+  ids: "bench|concrete-bench|painted-bench|.*-trashcan|fire-hydrant|mofx_mailbox|bike|bicycle|scooter2?|cone|barrel|stroller"

@@ -40,20 +40,17 @@ class Lighting:
     def photograph(self, raster: Raster, viewpoint: Viewpoint, random: np.random.Generator) -> Pixels:
         rays = cv2.transform(viewpoint.camera.rays().astype(np.float32), viewpoint.room_from_camera)
         points = rays * raster.depth[..., None] + viewpoint.position.astype(np.float32)
-        facing = -np.sign(_dot(raster.normals, rays))  # the meshes' normals point either way
+        facing = -np.sign(dot(raster.normals, rays))  # the meshes' normals point either way
         light = self.ambient * (1 + 0.25 * facing * raster.normals[..., 2])
         for lamp in self.lamps:
             toward = lamp - points
-            squared = _dot(toward, toward)
-            light += (facing * _dot(raster.normals, toward)).clip(min=0) / (np.sqrt(squared) * (1 + 0.15 * squared))
+            squared = dot(toward, toward)
+            light += (facing * dot(raster.normals, toward)).clip(min=0) / (np.sqrt(squared) * (1 + 0.15 * squared))
         light *= self._openness(points) * _crease_shade(raster.depth, random.random())
         paleness = max(float(raster.albedo[::8, ::8].mean()), 0.05)
         exposure = random.uniform(0.7, 1.15) / float(light.mean()) * (0.5 / paleness) ** 0.5
         shade = np.maximum(exposure * light, 1.3 * raster.glow) ** 0.8
-        image = cv2.transform(raster.albedo * shade[..., None], np.diag(255 * self.colour))
-        image = cv2.GaussianBlur(image, (5, 5), random.uniform(0.55, 0.95))
-        grain = random.standard_normal((*raster.depth.shape, 1), np.float32) * random.uniform(0.5, 4)
-        return (image + grain).clip(0, 255).astype(np.uint8)
+        return developed(raster.albedo * shade[..., None], self.colour, random)
 
     def _openness(self, points: Array) -> Array:
         coarse = points[::2, ::2]
@@ -63,7 +60,14 @@ class Lighting:
         return cv2.resize(cv2.blur(1 - 0.5 * cover, (3, 3)), points.shape[1::-1])
 
 
-def _dot(first: Array, second: Array) -> Array:
+def developed(radiance: Array, colour: Array, random: np.random.Generator) -> Pixels:
+    """With a colour cast, blur and grain."""
+    image = cv2.GaussianBlur(cv2.transform(radiance, np.diag(255 * colour)), (5, 5), random.uniform(0.55, 0.95))
+    grain = random.standard_normal((*image.shape[:2], 1), np.float32) * random.uniform(0.5, 4)
+    return (image + grain).clip(0, 255).astype(np.uint8)
+
+
+def dot(first: Array, second: Array) -> Array:
     return np.asarray(np.einsum("ijk,ijk->ij", first, second))
 
 

@@ -33,6 +33,17 @@ def _cells(random: np.random.Generator, rows: int, columns: int, channels: int =
     return random.random((rows, columns, channels)).repeat(SIDE // rows, 0).repeat(SIDE // columns, 1)
 
 
+def _windows(random: np.random.Generator) -> Array:
+    """A facade four storeys high, of plaster or brick."""
+    across, up = np.arange(SIDE) % random.choice([32, 64]), np.arange(SIDE)[:, None] % 64
+    width, sill = random.uniform(0.2, 0.45) * across.max(), random.integers(6, 22)
+    inside = np.minimum(width - np.abs(across - across.max() / 2), np.minimum(up - sill, 54 - up))[..., None]
+    wall = 0.8 + 0.1 * _noise(random, 6, 6) + random.uniform(0, 0.2) * (_cells(random, 128, 64) - 0.5)
+    wall = wall * np.where(up < random.integers(4), 0.7, 1)[..., None]
+    glass = random.uniform(0.1, 0.5) * _noise(random, 12, 12) * np.array([0.8, 0.95, 1.2]) + 0.08
+    return np.where(inside > 2, glass, np.where(inside > 0, 1.0, wall))
+
+
 @functools.cache
 def _texture(pattern: str, variant: int) -> Pixels:
     random = np.random.default_rng(variant)
@@ -49,6 +60,9 @@ def _texture(pattern: str, variant: int) -> Pixels:
         "print": random.uniform(0.25, 1, (4, 3))[(blobs[..., 0] * 2.7).astype(int).clip(0, 3)],
         "picture": 0.5 * _cells(random, 4, 4) * _noise(random, 5, 5, 3) + 0.45 * blobs * _noise(random, 3, 3, 3),
         "slats": np.where(np.arange(SIDE)[:, None, None] % 16 < 4, 0.6, 1.0),
+        "grit": 0.6 + 0.15 * blobs + 0.17 * _noise(random, 128, 128),
+        "leaves": 0.2 + 0.3 * blobs + 0.4 * _noise(random, 60, 60),
+        "windows": _windows(random),
     }
     return np.ascontiguousarray(np.broadcast_to(255 * patterns[pattern].clip(0, 1), (SIDE, SIDE, 3)), np.uint8)
 
@@ -65,7 +79,13 @@ PALETTES = {
     "fabric": (("cloth", "cloth", "cloth", "stripes", "print"), (0, 1), (0, 0.7), (0.2, 1)),
     "picture": (("picture", "print"), (0, 1), (0, 0.2), (0.7, 1)),
     "daylight": (("plain", "slats", "picture"), (0.3, 0.65), (0, 0.15), (0.85, 1)),
+    "asphalt": (("grit",), (0, 1), (0, 0.08), (0.25, 0.7)),
+    "paving": (("tiles", "planks", "grit"), (0.02, 0.15), (0, 0.25), (0.4, 0.85)),
+    "grass": (("leaves", "grit"), (0.12, 0.3), (0.35, 0.8), (0.35, 0.7)),
+    "facade": (("windows",), (0, 0.16), (0, 0.6), (0.45, 1)),
+    "lacquer": (("plain",), (0, 1), (0, 0.9), (0.2, 0.9)),
 }
+PERIODS = {"fabric": (0.4, 1.0), "facade": (11.0, 14.0), "asphalt": (3.0, 8.0), "grass": (2.0, 6.0)}
 
 
 def random_paint(uses: str, random: np.random.Generator) -> Paint:
@@ -75,5 +95,5 @@ def random_paint(uses: str, random: np.random.Generator) -> Paint:
     saturation = saturations[0] + (saturations[1] - saturations[0]) * random.random() ** 1.5
     colour = colorsys.hsv_to_rgb(random.uniform(*hues), saturation, random.uniform(*values))
     texture = _texture(random.choice(patterns), int(random.integers(VARIANTS)))
-    period = random.uniform(0.4, 1.0) if use == "fabric" else random.uniform(0.9, 1.7)
+    period = random.uniform(*PERIODS.get(use, (0.9, 1.7)))
     return Paint(np.array(colour), texture, period, glows=use == "daylight")

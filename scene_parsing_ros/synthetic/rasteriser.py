@@ -15,7 +15,7 @@ from scene_parsing_ros.synthetic.meshes import Part
 from scene_parsing_ros.synthetic.room import Piece, Room
 from scene_parsing_ros.synthetic.viewpoints import HEIGHT, WIDTH, Viewpoint
 
-NEAR, FAR = 0.05, 30.0
+NEAR, FAR = 0.05, 300.0
 WHITE = np.full((1, 1, 3), 255, np.uint8)
 
 

@@ -7,11 +7,12 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from scene_parsing_ros.geometry import Array, Camera
-from scene_parsing_ros.learning.recipe import INDOOR_LABELS
+from scene_parsing_ros.geometry.labels import INDOOR_LABELS
+from scene_parsing_ros.geometry.transforms import BODY_FROM_OPTICAL
 from scene_parsing_ros.synthetic.room import Room
+from scene_parsing_ros.synthetic.streets import Street
 
 WIDTH, HEIGHT = 512, 384
-BODY_FROM_OPTICAL = np.array([[0, 0, 1], [-1, 0, 0], [0, -1, 0]])
 FOV_DEGREES = (45.0, 110.0)
 HEIGHTS = (0.15, 1.8)
 CLEARANCE = 0.25
@@ -61,6 +62,24 @@ def random_viewpoint(room: Room, heights: tuple[float, float] | None = None) -> 
     yaw = math.atan2(y, x) + random.normal(0, math.radians(fov) / 4.5)
     pitch_down = 0.7 * math.atan2(-z, math.hypot(x, y)) + random.normal(0.02, 0.1)
     return Viewpoint.looking(fov, position, yaw, pitch_down, random.normal(0, 0.025 if random.random() < 0.8 else 0.12))
+
+
+def street_viewpoint(street: Street, heights: tuple[float, float] | None = None) -> Viewpoint:
+    """From a car's roof, from a robot on the pavement, or in the hand. A few look at the sky."""
+    random, kind = street.random, str(street.random.choice(["car", "robot", "hand"], p=[0.45, 0.3, 0.25]))
+    fov = random.uniform(*{"car": (30, 70), "robot": (55, 110), "hand": (40, 75)}[kind])
+    height = random.uniform(*heights or {"car": (1.15, 1.9), "robot": (0.3, 1.2), "hand": (1.4, 1.8)}[kind])
+    for _ in range(TRIES):
+        aside = (
+            random.uniform(0, street.kerb - 1) if kind == "car" else random.uniform(street.kerb - 1, street.kerb + 2)
+        )
+        position = np.array([random.uniform(-6, 8), aside * random.choice([-1, 1]), height])
+        if not any(piece.cuboid.contains(position, 0.5 if kind != "car" else 1.2) for piece in street.pieces[1:]):
+            break
+    yaw = random.normal(0, {"car": 0.25, "robot": 0.5, "hand": 0.9}[kind])
+    pitch_down = random.normal(*{"car": (0, 0.04), "robot": (0, 0.1), "hand": (-0.1, 0.14)}[kind])
+    pitch_down -= 1.1 * (random.random() < 0.02)
+    return Viewpoint.looking(fov, position, yaw, pitch_down, random.normal(0, 0.015 if kind == "car" else 0.035))
 
 
 def corner_viewpoint(room: Room) -> Viewpoint:

@@ -66,6 +66,16 @@ KINDS = {
     "picture": Kind("picture", "picture picture white", ((0.015, 0.03), (0.25, 1.1), (0.25, 0.8)), BLOCK),
     "rug": Kind("floor mat", "fabric", ((0.8, 2.0), (1.2, 2.6), (0.008, 0.012)), BLOCK),
 }
+STREET_KINDS = {
+    "car": Kind("car", "lacquer white dark dark", ((3.6, 4.8), (1.62, 1.9), (1.38, 1.64))),
+    "bus": Kind("bus", "lacquer white", ((10, 12.5), (2.5, 2.7), (2.95, 3.4))),
+    "person": Kind("person"),
+    "tree": Kind("vegetation"),
+    "hedge": Kind("vegetation", "grass"),
+    "fence": Kind("fence", "dark wood white"),
+    "pole": Kind("pole", "dark asphalt", ((0.08, 0.2), (0.08, 0.2), (3, 8)), BLOCK),
+    "street thing": Kind("other prop"),
+}
 REPAINTED_SHARE = 0.8
 
 
@@ -74,7 +84,7 @@ class Workshop:
         self._catalogue, self._random = catalogue, random
 
     def __call__(self, name: str) -> Design:
-        kind, random = KINDS[name], self._random
+        kind, random = KINDS.get(name) or STREET_KINDS[name], self._random
         size = None if kind.sizes is None else random.uniform(*np.transpose(kind.sizes))
         if kind.build and size is not None and random.random() < kind.built_share:
             mesh = kind.build(size, random)

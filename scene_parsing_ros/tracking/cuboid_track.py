@@ -8,6 +8,7 @@ import numpy as np
 
 from scene_parsing_ros.geometry import Array, Cuboid, yaw_rotation
 from scene_parsing_ros.geometry.iou import same_object
+from scene_parsing_ros.geometry.labels import MOVING_LABELS
 from scene_parsing_ros.tracking.track import MEMORY, Track, WeightedMean
 from scene_parsing_ros.tracking.view import View
 
@@ -19,6 +20,10 @@ OTHER_LABEL_MISMATCH = 0.9  # so that a track of the same label is preferred
 SHARED_ERROR = 0.6  # of an observation's variance; other views of the object repeat it, so it does not average out
 PLAIN_VIEW_SHARE = 0.7
 PROBES = np.array(list(itertools.product((-0.33, 0, 0.33), repeat=3)))  # in its own axes and sizes
+
+
+def is_moving(cuboid: Cuboid) -> bool:
+    return cuboid.label in MOVING_LABELS
 
 
 class CuboidTrack(Track[Cuboid]):
@@ -36,6 +41,8 @@ class CuboidTrack(Track[Cuboid]):
         return self.shape.center
 
     def mismatch(self, seen: Cuboid, view: View) -> float:
+        if is_moving(seen):
+            return math.inf
         own = self.shape
         gate = GATE_STDS * math.hypot(own.position_std, seen.position_std) + GATE_SHARE_OF_SIZE * max(own.size[:2])
         apart = math.dist(own.center, seen.center) / gate
@@ -44,7 +51,8 @@ class CuboidTrack(Track[Cuboid]):
         return OTHER_LABEL_MISMATCH if same_object(own, seen) else math.inf
 
     def repeats(self, other: Cuboid, view: View) -> bool:
-        return math.dist(self.shape.center, other.center) < max(other.size) and same_object(self.shape, other)
+        near = math.dist(self.shape.center, other.center) < max(other.size)
+        return near and is_moving(self.shape) == is_moving(other) and same_object(self.shape, other)
 
     def _absorb(self, seen: Cuboid, view: View) -> None:
         std, yaw = max(seen.position_std, MIN_STD), _yaw_of(seen)

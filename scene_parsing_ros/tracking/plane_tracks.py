@@ -7,8 +7,8 @@ import numpy as np
 import shapely
 
 from scene_parsing_ros.geometry import Array, Plane
+from scene_parsing_ros.geometry.labels import FLOOR_LABELS
 from scene_parsing_ros.geometry.outlines import along, level_hull, upright_rectangle
-from scene_parsing_ros.geometry.plane import FLOOR_LABELS
 from scene_parsing_ros.tracking.track import Track, WeightedMean
 from scene_parsing_ros.tracking.view import View
 

@@ -1,5 +1,6 @@
 """The tracks of one kind: which detection is whose, and which are born and forgotten."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Generic
 
@@ -50,7 +51,8 @@ class Population(Generic[Shape]):
             track
             for track in self.tracks
             if track.credit > 0
-            and stamp_ns - track.seen_ns <= (memory_ns if track.confirmed else min(memory_ns, UNCONFIRMED_NS))
+            and stamp_ns - track.seen_ns
+            <= min(memory_ns, track.lifetime_ns, math.inf if track.confirmed else UNCONFIRMED_NS)
             and (track in found or not any(own.hits > track.hits and own.repeats(track.shape, view) for own in found))
         ]
         if len(self.tracks) > MAX_TRACKS:

@@ -1,5 +1,6 @@
 """What tracks of cuboids and of planes share: a fused estimate, and the evidence that the thing is there."""
 
+import math
 from abc import ABC, abstractmethod
 from typing import Generic, TypeVar
 
@@ -35,6 +36,7 @@ class Track(ABC, Generic[Shape]):
     """`credit` is the seconds for which it may still be looked at without being found."""
 
     shape: Shape
+    lifetime_ns = math.inf  # without a sighting
 
     def __init__(self, id_: str) -> None:
         self.id = id_
@@ -44,6 +46,9 @@ class Track(ABC, Generic[Shape]):
     @property
     def confirmed(self) -> bool:
         return self.hits >= CONFIRMING_HITS
+
+    def advance(self, seconds: float) -> None:
+        """Most things stand still."""
 
     def hit(self, seen: Shape, view: View, stamp_ns: int, seconds: float) -> None:
         self._absorb(seen, view)

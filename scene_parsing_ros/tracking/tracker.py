@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from scene_parsing_ros.geometry import Cuboid, Frame, Plane, Scene
-from scene_parsing_ros.geometry.plane import FLOOR_LABELS
-from scene_parsing_ros.tracking.cuboid_track import CuboidTrack
+from scene_parsing_ros.geometry.labels import FLOOR_LABELS
+from scene_parsing_ros.tracking.cuboid_track import CuboidTrack, is_moving
+from scene_parsing_ros.tracking.moving_track import MovingTrack
 from scene_parsing_ros.tracking.plane_tracks import plane_track
 from scene_parsing_ros.tracking.population import Population
 from scene_parsing_ros.tracking.track import Track
@@ -35,7 +36,9 @@ class Tracker:
         self.memory_seconds = memory_seconds
         self._numbers = itertools.count()
         self._stamp_ns: int | None = None
-        self._cuboids = Population[Cuboid](lambda first: CuboidTrack(self._new_id(first), first))
+        self._cuboids = Population[Cuboid](
+            lambda first: (MovingTrack if is_moving(first) else CuboidTrack)(self._new_id(first), first)
+        )
         self._planes = Population[Plane](lambda first: plane_track(self._new_id(first), first))
 
     def reset(self) -> None:
@@ -50,6 +53,8 @@ class Tracker:
         if step_ns < -REWIND_NS:
             self.reset()
         self._stamp_ns = frame.stamp_ns
+        for track in self._cuboids.tracks:
+            track.advance(min(max(step_ns, 0), INTERRUPTION_NS) / 1e9)
         view = View(scene, frame.depth if scene.scale_source == "depth" else None, frame.fixed_from_camera)
         pose = frame.fixed_from_camera[:3, :3], view.position
         cuboids = [cuboid.transformed(*pose) for cuboid in scene.cuboids]
@@ -99,5 +104,5 @@ def _renamed(scene: Scene, ids: Mapping[str, str]) -> Scene:
         scene,
         cuboids=tuple(replace(c, id=ids[c.id], support=ids.get(c.support, "")) for c in scene.cuboids),
         planes=tuple(replace(plane, id=ids[plane.id]) for plane in scene.planes),
-        relations=tuple(replace(found, ids=tuple(ids[id_] for id_ in found.ids)) for found in scene.relations),
+        relations=tuple(replace(found, ids=tuple(ids.get(id_, id_) for id_ in found.ids)) for found in scene.relations),
     )

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scene_parsing_ros.geometry import Array, Cuboid, Mask, Plane, Scene
+from scene_parsing_ros.geometry import Array, Mask, Plane, Scene
+from scene_parsing_ros.geometry.labels import WALL_LABELS
 
 NEAREST = 0.2  # metres along the optical axis
 BORDER = 0.02  # of the image
@@ -41,23 +42,15 @@ class View:
         """By measured depth where there is some, and otherwise by the scene's own cuboids and walls."""
         blocked = np.zeros(len(ends), bool)
         for cuboid in self.scene.cuboids:
-            blocked |= _crosses_box(ends, cuboid)
+            blocked |= cuboid.depth_along(ends) < 1
         for plane in self.scene.planes:
-            if plane.label == "wall":
+            if plane.label in WALL_LABELS:
                 blocked |= _crosses_wall(ends, plane)
         if self.depth is None:
             return ~blocked
         columns, rows = (shares * self.depth.shape[::-1]).astype(int).T
         measured = self.depth[rows, columns]
         return np.where(np.isfinite(measured) & (measured > 0), measured > ends[:, 2], ~blocked)
-
-
-def _crosses_box(ends: Array, cuboid: Cuboid) -> Mask:
-    """For segments from the origin."""
-    start, steps, half = -cuboid.center @ cuboid.rotation, ends @ cuboid.rotation, cuboid.size / 2
-    with np.errstate(divide="ignore", invalid="ignore"):
-        crossings = np.stack([(-half - start) / steps, (half - start) / steps])
-    return np.asarray(crossings.min(0).max(1).clip(min=0) < crossings.max(0).min(1).clip(max=1))
 
 
 def _crosses_wall(ends: Array, wall: Plane) -> Mask:

@@ -31,7 +31,7 @@ def test_a_users_file_adds_to_the_shipped_one_and_takes_effect(tmp_path, knowled
     [
         ("sizes", "size", "size: Extra"),
         ("reward", "rewrd", "rewrd"),
-        ("aligned", "parallel", "equal size"),
+        ("aligned", "askew", "equal size"),
         ("aligned", "against", "wall"),
         ("0.144", "-1", "pallet.height"),
         ("first: [pallet]", "first: [palet]", "palet"),

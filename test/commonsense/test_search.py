@@ -25,7 +25,7 @@ def three_yaws():
         Box(str(n), "box", (0, 0, 0, yaw, 0, 0, 0, 0), (0, 0, 0, spread, 0, 0, 0, 0), score=0.3 * (n + 1))
         for n, (yaw, spread) in enumerate(zip(YAWS, SPREADS, strict=True))
     ]
-    graph = ParseGraph(Root("floor", "floor", (0, 0), (0, 0)), boxes, terms=[Observed(box, [YAW]) for box in boxes])
+    graph = ParseGraph(Root.of("floor", {}), boxes, terms=[Observed(box, [YAW]) for box in boxes])
     for first, second, tolerance, reward in GROUPS:
         graph.terms.append(Aligned("aligned", boxes[first], boxes[second], tolerance))
         graph.terms[-1].reward = reward

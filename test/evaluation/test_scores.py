@@ -10,8 +10,8 @@ from builders import box
 from scene_parsing_ros.evaluation.detection import Comparison, Matches, pooled_average_precision, score_detections
 from scene_parsing_ros.evaluation.layout import depth_ratios, layout_score, wall_errors
 from scene_parsing_ros.geometry import Camera, Plane, Scene, TrueObject
+from scene_parsing_ros.geometry.labels import PAPER_LABELS
 from scene_parsing_ros.io.scenes import write_scenes
-from scene_parsing_ros.learning.recipe import PAPER_LABELS
 
 
 def compare(cuboids, objects):

@@ -6,10 +6,10 @@ import pytest
 import torch
 
 from scene_parsing_ros.geometry import iou
+from scene_parsing_ros.geometry.labels import INDOOR_LABELS
 from scene_parsing_ros.io.omni3d import Dataset
 from scene_parsing_ros.learning.detr import InstanceDetector
 from scene_parsing_ros.learning.labelling import fit_layout, fit_objects, labelled
-from scene_parsing_ros.learning.recipe import INDOOR_LABELS
 from scene_parsing_ros.learning.targets import Targets
 from scene_parsing_ros.learning.views import view_of
 

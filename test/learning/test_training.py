@@ -14,12 +14,13 @@ from scene_parsing_ros.commonsense.knowledge import load_knowledge
 from scene_parsing_ros.commonsense.refiner import Refiner
 from scene_parsing_ros.experiments.measuring import measure
 from scene_parsing_ros.geometry import yaw_rotation
+from scene_parsing_ros.geometry.labels import INDOOR_LABELS
 from scene_parsing_ros.learning import optimiser, stages, training
 from scene_parsing_ros.learning.batches import Batch, make_batch
 from scene_parsing_ros.learning.calibration import logistic_regression
 from scene_parsing_ros.learning.examples import CachedBackbone, cache_examples
 from scene_parsing_ros.learning.losses import box_losses, primitive_losses, supervised_losses, total
-from scene_parsing_ros.learning.recipe import INDOOR_LABELS, read_recipe
+from scene_parsing_ros.learning.recipe import read_recipe
 from scene_parsing_ros.models.factored3d import Factored3d
 from scene_parsing_ros.models.heads import Heads
 from scene_parsing_ros.models.primitives import YAW_BINS, Primitives, decode_yaw

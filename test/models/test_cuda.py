@@ -17,7 +17,7 @@ pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a C
 
 class ExactBackbone(Backbone):
     def __init__(self):
-        model, self.patches = Dinov2Small(), Settings().patches
+        model, self.patches = Dinov2Small(), Settings().effort.patches
         self._run = lambda images: model(torch.from_numpy(images))
 
 

@@ -14,7 +14,8 @@ from std_msgs.msg import Header
 from scene_parsing_ros.drawing.overlay import draw_overlay
 from scene_parsing_ros.io.camera_messages import decode_image
 from scene_parsing_ros.io.depth_messages import decode_depth
-from scene_parsing_ros.ros.messages import image_message
+from scene_parsing_ros.messaging.messages import image_message
+from scene_parsing_ros.ros.messages import KIT
 from scene_parsing_ros.samples import sample_frames
 
 SYSTEM_PYTHON = ["/usr/bin/python3", "-s"]
@@ -61,4 +62,4 @@ def test_the_decoder_reads_what_cv_bridge_reads(cv_bridge):
 def test_cv_bridge_reads_the_overlay(cv_bridge, parser):
     frame = sample_frames()[1]
     overlay = draw_overlay(frame.image, parser.parse(frame))
-    assert np.array_equal(cv_bridge({"overlay": image_message(Header(), overlay)})["overlay"], overlay)
+    assert np.array_equal(cv_bridge({"overlay": image_message(KIT, Header(), overlay)})["overlay"], overlay)

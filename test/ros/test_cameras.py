@@ -19,8 +19,8 @@ from scene_parsing_ros.geometry import Camera, camera_from_level, iou, yaw_rotat
 from scene_parsing_ros.geometry.transforms import BODY_FROM_OPTICAL
 from scene_parsing_ros.io.calibration import Lens
 from scene_parsing_ros.io.sources import read_frames
+from scene_parsing_ros.messaging.reading import cuboids_of
 from scene_parsing_ros.ros.driver import running_node
-from scene_parsing_ros.ros.messages import cuboids_of
 from scene_parsing_ros.settings import Settings
 
 KINDS = {kind.__name__: kind for kind in (CameraInfo, CompressedImage, Image, TFMessage)}

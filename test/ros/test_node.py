@@ -23,8 +23,10 @@ from visualization_msgs.msg import Marker
 from scene_parsing_ros.evaluation.detection import Comparison, score_detections
 from scene_parsing_ros.geometry import Camera, Frame, Scene, iou
 from scene_parsing_ros.io.camera_messages import decode_image
+from scene_parsing_ros.messaging.messages import camera_messages
+from scene_parsing_ros.messaging.reading import cuboids_of, planes_of
 from scene_parsing_ros.ros.driver import running_node
-from scene_parsing_ros.ros.messages import camera_messages, cuboids_of, planes_of
+from scene_parsing_ros.ros.messages import KIT
 from scene_parsing_ros.ros.parameters import NAMES, NodeSettings
 from scene_parsing_ros.samples import sample_frames
 
@@ -77,7 +79,7 @@ def test_markers_vanish_with_their_cuboids(node):
 
 def test_a_frame_without_calibration_gets_no_answer_and_a_diagnostic(node):
     node.parse(BLANK)
-    image, info = camera_messages(node.header(), BLANK)
+    image, info = camera_messages(KIT, node.header(), BLANK)
     info.k, info.p = np.zeros(9), np.zeros(12)
     node.infos.publish(info)
     assert node.spin_until(
@@ -100,7 +102,7 @@ def figures(node):
 def test_corrupt_and_oversized_messages_are_counted_and_skipped(node):
     node.parse(BLANK)
     before = figures(node)
-    whole, info = camera_messages(node.header(), BLANK)
+    whole, info = camera_messages(KIT, node.header(), BLANK)
     for message in (
         serialize_message(whole)[:200],
         Image(width=64, height=48, step=192, encoding="rgb8"),
@@ -205,7 +207,7 @@ def test_a_fast_camera_builds_no_queue(node):
     node.received["cuboids"].clear()
     for _ in range(60):
         header = node.header()
-        node.send(*camera_messages(header, BLANK))
+        node.send(*camera_messages(KIT, header, BLANK))
     assert node.spin_until(lambda: "cuboids" in node.answers(header), 20)
     assert len(node.received["cuboids"]) < 20
     assert int(figures(node)["images dropped for newer ones"]) - before >= 60 - len(node.received["cuboids"]) - 2

@@ -9,8 +9,10 @@ pytest.importorskip("rclpy", reason="needs ROS 2: run `make test`")
 
 from std_msgs.msg import Header
 
+from scene_parsing_ros.messaging.messages import cuboid_array, plane_array
+from scene_parsing_ros.messaging.reading import cuboids_of
 from scene_parsing_ros.ros.driver import running_node
-from scene_parsing_ros.ros.messages import cuboid_array, cuboids_of, plane_array
+from scene_parsing_ros.ros.messages import KIT
 from scene_parsing_ros.samples import sample_frames
 
 
@@ -25,8 +27,8 @@ def request(cuboids=None, planes=(FLOOR, WALL)):
         [box("sofa", x=2.7, bottom=0.2, id="z"), box("crate", bottom=-0.2, id="a")] if cuboids is None else cuboids
     )
     return {
-        "cuboids": cuboid_array(Header(frame_id="map"), cuboids, 0, ""),
-        "planes": plane_array(Header(frame_id="map"), planes),
+        "cuboids": cuboid_array(KIT, Header(frame_id="map"), cuboids, 0, ""),
+        "planes": plane_array(KIT, Header(frame_id="map"), planes),
     }
 
 

@@ -18,8 +18,8 @@ from tf2_msgs.msg import TFMessage
 from scene_parsing_ros.geometry import iou
 from scene_parsing_ros.io.calibration import Lens
 from scene_parsing_ros.io.sources import read_frames
+from scene_parsing_ros.messaging.reading import cuboids_of, planes_of
 from scene_parsing_ros.ros.driver import running_node
-from scene_parsing_ros.ros.messages import cuboids_of, planes_of
 from scene_parsing_ros.samples import sample_frames
 from scene_parsing_ros.settings import Settings
 

@@ -1,0 +1,1 @@
+"""Scenes as meshes, point clouds and worlds for simulators."""
