@@ -17,12 +17,12 @@ class Size:
 
     frames: int = 1200
     stacked_frames: int = 300
-    test_frames: int = 120
+    test_frames: int = 200
     batch_size: int = 4
-    steps: int = 200
-    stage_steps: int = 40
-    transfer_steps: int = 600
-    transfer_stage_steps: int = 200
+    steps: int = 600
+    stage_steps: int = 100
+    transfer_steps: int = 700
+    transfer_stage_steps: int = 400
 
     def longer(self, factor: float) -> "Size":
         return Size(

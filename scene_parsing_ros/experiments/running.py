@@ -17,8 +17,6 @@ from scene_parsing_ros.storage import digest, replacing
 from scene_parsing_ros.synthetic.catalogue import Split
 from scene_parsing_ros.synthetic.datasets import RoomSeries, render_dataset
 
-ROOMS_SEED = 2  # as in the shipped recipe, so that the two share cached features
-
 
 @dataclass(frozen=True)
 class Experiments:
@@ -59,6 +57,6 @@ class Experiments:
 
     def _rendered(self, split: Split, frames: int, stacked: bool) -> Dataset:
         folder = self.folder / f"{'stacked' if stacked else 'rooms'}-{split}"
-        return Dataset(render_dataset(folder, frames, RoomSeries(split, ROOMS_SEED, dropped=stacked))).subset(
+        return Dataset(render_dataset(folder, frames, RoomSeries(split, dropped=stacked))).subset(
             range(frames)
         )

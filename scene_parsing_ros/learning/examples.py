@@ -22,7 +22,7 @@ from scene_parsing_ros.settings import DEFAULT_PATCHES, MAX_PATCHES, MIN_PATCHES
 from scene_parsing_ros.storage import cache_folder, digest, replacing
 
 TARGETS_VERSION = 3  # part of the cache's key
-PATCH_SHARES = {MIN_PATCHES: 0.15, DEFAULT_PATCHES: 0.55, MAX_PATCHES: 0.3}  # of views, so the heads serve any number
+PATCH_SHARES = {MIN_PATCHES: 0.25, DEFAULT_PATCHES: 0.5, MAX_PATCHES: 0.25}  # of views, so the heads serve any number
 
 
 class CachedBackbone(Backbone):
