@@ -1,25 +1,15 @@
-# The last stage adds streets, with people and vehicles. It ran as four ranks.
+# The last stage adds streets, with people and vehicles. It runs as two ranks.
 datasets:
-  - {path: $SCENE_PARSING_DATA/nyu/train.json, views: 12, share: 32}
-  - {path: $WORK/rooms4/dataset.json, views: 1, share: 4.5}
-  - {path: $WORK/rooms5/dataset.json, views: 1, share: 4.5}
-  - {path: $WORK/rooms6/dataset.json, views: 1, share: 4.5}
-  - {path: $WORK/rooms7/dataset.json, views: 1, share: 4.5}
-  - {path: $WORK/rooms8/dataset.json, views: 1, share: 4.5}
-  - {path: $WORK/rooms9/dataset.json, views: 1, share: 4.5}
-  - {path: $WORK/streets0/dataset.json, views: 1, share: 3.5}
-  - {path: $WORK/streets1/dataset.json, views: 1, share: 3.5}
-  - {path: $WORK/streets2/dataset.json, views: 1, share: 3.5}
-  - {path: $WORK/streets3/dataset.json, views: 1, share: 3.5}
-  - {path: $WORK/streets4/dataset.json, views: 1, share: 3.5}
-  - {path: $WORK/streets5/dataset.json, views: 1, share: 3.5}
-  - {path: $SCENE_PARSING_DATA/kitti/train.json, views: 20, share: 9}
-  - {path: $SCENE_PARSING_DATA/camvid/train.json, views: 4, share: 11}
+  - {path: $SCENE_PARSING_DATA/nyu/train.json, views: 4, share: 2.9}
+  - {path: $WORK/rooms4/dataset.json, views: 1, share: 1.5}
+  - {path: $WORK/streets0/dataset.json, views: 1, share: 1.6}
+  - {path: $SCENE_PARSING_DATA/kitti/train.json, views: 6, share: 0.9}
+  - {path: $SCENE_PARSING_DATA/camvid/train.json, views: 2, share: 1.1}
 initial_weights: $WORK/3-relabelled.safetensors
 relabel_with: $WORK/3-relabelled.safetensors
 calibration: $SCENE_PARSING_DATA/nyu/val.json
-steps: 5000
-batch_size: 12
-learning_rate: 1.2e-3
-weight_decay: 0.2
+steps: 2600
+batch_size: 4
+learning_rate: 8.0e-4
+weight_decay: 0.1
 seed: 2

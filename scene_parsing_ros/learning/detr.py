@@ -14,7 +14,7 @@ from scene_parsing_ros.models.devices import reduced_precision
 from scene_parsing_ros.models.hub import DETR
 from scene_parsing_ros.storage import cache_folder, replacing
 
-SHORT_SIDE, MAX_ZOOM = 544, 1.28
+MAX_SHORT_SIDE = 544
 MEAN, STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 COCO_IDS = {"chair": 62, "sofa": 63, "bed": 65, "person": 1, "car": 3, "bus": 6, "truck": 8}
 
@@ -47,7 +47,7 @@ class InstanceDetector:
     def _detect(self, image: Pixels) -> Array:
         """One row a query: its box, then its probability of each COCO class."""
         height, width = image.shape[:2]
-        zoom = min(SHORT_SIDE / min(height, width), MAX_ZOOM)
+        zoom = min(MAX_SHORT_SIDE / min(height, width), 1)
         pixels = (cv2.resize(image, None, fx=zoom, fy=zoom) / 255 - MEAN) / STD
         with reduced_precision(self._device):
             output = self._model(torch.from_numpy(pixels).float().permute(2, 0, 1)[None].to(self._device))

@@ -12,7 +12,6 @@ from scene_parsing_ros.models.decode_cuboids import cuboids_of
 from scene_parsing_ros.models.heads import Heads
 from scene_parsing_ros.models.observation import Observation
 from scene_parsing_ros.models.weights import checksum_of
-from scene_parsing_ros.settings import MAX_PATCHES
 
 PIXEL_STEP = 4
 MARGIN = 0.06
@@ -25,7 +24,7 @@ class Relabeller:
 
     def __init__(self, heads: Heads, device: torch.device) -> None:
         self._heads, self._device = heads.to(device), device
-        self._backbone = CachedBackbone(device, heads.backbone, MAX_PATCHES)
+        self._backbone = CachedBackbone(device, heads.backbone)
         self.checksum = checksum_of(heads)
 
     def __call__(self, frame: Frame, truth: Truth) -> Truth:
