@@ -2,10 +2,11 @@ import os
 import shutil
 import subprocess
 
+import numpy as np
 import pytest
 
 from scene_parsing_ros.io.scenes import read_scenes
-from scene_parsing_ros.samples import DATASET
+from scene_parsing_ros.samples import DATASET, sample_frames
 
 BEDROOM = DATASET.with_name("bedroom.jpg")
 
@@ -20,6 +21,13 @@ def test_a_dataset_gives_scenes_and_pictures(tmp_path):
     scenes = list(read_scenes(tmp_path / "scenes.jsonl"))
     assert (result.returncode, [scene.id for scene in scenes], len(os.listdir(tmp_path / "p"))) == (0, [0, 1, 2, 3], 8)
     assert min(cuboid.score for scene in scenes for cuboid in scene.cuboids) >= 0.6
+
+
+def test_a_photograph_with_no_calibration_has_its_lens_estimated(tmp_path):
+    run(tmp_path, "parse", BEDROOM, "--bag", "out")
+    [scene] = read_scenes(tmp_path / "scenes.jsonl")
+    assert (scene.calibration, (tmp_path / "out/metadata.yaml").exists()) == ("estimated", True)
+    assert abs(np.log(scene.camera.fx / sample_frames()[0].camera.fx)) < 3 * scene.log_focal_std < 1
 
 
 def test_one_bad_file_does_not_cost_the_others(tmp_path):
@@ -38,12 +46,11 @@ def test_one_bad_file_does_not_cost_the_others(tmp_path):
     [
         (["junk", "--fov", "60"], {}, "Cannot read junk"),
         (["absent.jpg"], {}, "does not exist"),
-        ([BEDROOM], {}, "--calibration FILE, or --fov"),
-        ([BEDROOM.parent], {}, "None of the other 3"),
+        ([BEDROOM, "--bag", "junk"], {}, "never overwritten"),
         ([BEDROOM, "--fov", "1.2"], {}, "in degrees"),
         ([BEDROOM, "--fov", "60", "--min-score", "50"], {}, "min_score"),
         ([BEDROOM, "--calibration", "junk"], {}, "junk"),
-        ([BEDROOM, "--fov", "60", "--output", "junk"], {}, "not a scenes file"),
+        ([BEDROOM, "--fov", "60", "--output", "junk"], {}, "did not write it"),
         ([BEDROOM, "--fov", "60", "--weights", "junk"], {}, "Cannot use the weights junk"),
         ([BEDROOM, "--fov", "60"], {"HF_HUB_OFFLINE": "1"}, "Cannot download facebook/dinov2-small"),
     ],

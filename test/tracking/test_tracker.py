@@ -164,3 +164,25 @@ def test_what_has_gone_is_cleared_for_five_seconds_at_the_points_that_marked_it(
         _, cleared = obstacles.update([table], np.zeros(3), seconds * 10**9)
         assert {tuple(p) for p in cleared[:, :2].tolist()} == {tuple(p) for p in marked[marked[:, 0] > 0, :2].tolist()}
     assert not len(obstacles.update([table], np.zeros(3), 66 * 10**9)[1])
+
+
+def test_a_walking_person_keeps_an_id_without_lag_and_is_not_remembered():
+    robot, random, ids = Robot(), np.random.default_rng(0), set()
+    for y in np.arange(-2, 2, 0.14):
+        walker = box("person", 2.5 + random.normal(0, 0.05), y, size=(0.5, 0.7, 1.7), position_std=0.15)
+        ids.add(robot.look([walker, CHAIR]).cuboids[0].id)
+    [person] = (cuboid for cuboid in robot.cuboids if cuboid.label == "person")
+    assert ids == {person.id}
+    assert person.center[:2] == pytest.approx([2.5, y], abs=0.1)
+    assert person.size == pytest.approx([0.5, 0.7, 1.7])
+    robot.look(yaw=np.pi, times=12)
+    assert [cuboid.label for cuboid in robot.cuboids] == ["chair"]
+
+
+def test_a_passing_car_keeps_its_id_at_three_frames_a_second():
+    robot, ids = Robot(), set()
+    for x in range(40, 8, -4):
+        robot.seconds += 0.23
+        ids.add(robot.look([box("car", x, 3, size=(4.2, 1.7, 1.5), position_std=0.04 * x)]).cuboids[0].id)
+    assert len(ids) == 1
+    assert robot.cuboids[0].center[0] == pytest.approx(x, abs=0.5)
