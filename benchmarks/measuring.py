@@ -39,15 +39,17 @@ def frames_of(dataset: Path | None, count: int, width: int = 640, height: int = 
     else:
         source = Dataset(dataset)
         frames = [source.frame(index * len(source) // count, with_depth=False) for index in range(count)]
-    return [_at_size(frame, width, height) for frame in frames]
+    return [at_size(frame, width, height) for frame in frames]
 
 
-def _at_size(frame: Frame, width: int, height: int) -> Frame:
+def at_size(frame: Frame, width: int, height: int) -> Frame:
+    """Without its pose."""
     rows = min(round(frame.camera.width * height / width), frame.camera.height)
     top = (frame.camera.height - rows) // 2
     camera = frame.camera.cropped(0, top, frame.camera.width, rows).resized(width, height)
     image = cv2.resize(frame.image[top : top + rows], (width, height))
-    return replace(frame, image=image, camera=camera, up=None, camera_height=None)
+    depth = None if frame.depth is None else frame.depth[top : top + rows]
+    return replace(frame, image=image, camera=camera, depth=depth, up=None, camera_height=None)
 
 
 def memory_mb(process_id: int, field: str = "VmHWM") -> float:

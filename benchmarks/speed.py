@@ -1,4 +1,4 @@
-"""The whole parse beside the paper's detector alone, through Python, the command line and the node."""
+"""The whole parse beside the paper's detector alone: by preset, by interface and by stage."""
 
 import os
 import subprocess
@@ -8,7 +8,9 @@ from statistics import mean, median
 
 import typer
 from measuring import frames_of, hardware, memory_mb, milliseconds, papers_detector
+from stages import print_stages
 
+import scene_parsing_ros.srv as srv
 from scene_parsing_ros.geometry import Frame
 from scene_parsing_ros.io.images import write_image
 from scene_parsing_ros.messaging.messages import camera_messages
@@ -19,44 +21,69 @@ from scene_parsing_ros.settings import Settings
 
 FRAMES_PER_BASELINE_RUN = 8
 
+Times = dict[str, list[float]]
 
-def main(dataset: Path | None = None, frames: int = 64) -> None:
+
+def main(dataset: Path | None = None, frames: int = 48, stages: bool = True, cold: bool = True) -> None:
     """Mean times on the CPU, over the sample frames or an Omni3D dataset's."""
-    small, large = frames_of(dataset, frames), frames_of(dataset, frames // 4, 1920, 1080)
+    small, large = frames_of(dataset, frames), frames_of(dataset, frames // 3, 1920, 1080)
     parser = SceneParser(Settings(device="cpu"))
-    parser.parse(small[0])
-    parser.parse(large[0])
-    times = {"Python, 1920x1080": [milliseconds(parser.parse, frame) for frame in large]}
+    for frame in (small[0], large[0]):
+        parser.parse(frame)
     memory = memory_mb(os.getpid())
-    detector, baseline = papers_detector(), []
-    for index, frame in enumerate(small):  # in turns, so that both meet the same state of the machine
-        if index % FRAMES_PER_BASELINE_RUN == 0:
-            baseline.append(milliseconds(detector))
-        times.setdefault("Python, 640x480", []).append(milliseconds(parser.parse, frame))
-    times["  of which the backbone"] = [milliseconds(parser.backbone, frame.image) for frame in small]
-    times["  of which refinement and Bullet"] = _refinement(parser, small)
+    times, baseline = _in_python(parser, small, large)
     with running_node(["device:=cpu"]) as driver:
-        for name, batch in (("node, 640x480", small), ("node, 1920x1080", large)):
-            driver.parse(batch[0])
-            times[name] = [_through_node(driver, frame) for frame in batch]
+        times |= _through_node(driver, small, large)
         node_memory = memory_mb(driver.process.pid)
     first, whole = _command_line(small[:1]), _command_line(small)
     times["command line, each further 640x480"] = [(whole - first) / (len(small) - 1)]
 
-    print(hardware())
-    print("the paper's detector".ljust(38) + f"{median(baseline):7.1f} ms")
+    print(f"{hardware()}\n\n| | ms | times as fast |\n|---|---|---|\n| the paper's detector | {baseline:.0f} | |")
     for name, values in times.items():
-        print(f"{name:38}{mean(values):7.1f} ms  {median(baseline) / mean(values):5.1f} times as fast")
-    print(f"command line, start to first scene: {first / 1000:.1f} s")
-    print(f"peak memory: Python {memory:.0f} MB, node {node_memory:.0f} MB")
+        print(f"| {name} | {mean(values):.0f} | {baseline / mean(values):.1f} |")
+    print(f"\npeak memory: Python {memory:.0f} MB, node {node_memory:.0f} MB")
+    print(f"first scene after a warm start: {first / 1000:.1f} s")
+    if cold:
+        with tempfile.TemporaryDirectory() as empty:
+            hub = os.environ.get("HF_HOME") or str(Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "huggingface"))
+            seconds = _command_line(small[:1], XDG_CACHE_HOME=empty, HF_HOME=hub) / 1000
+        print(f"after a cold one, with the backbone downloaded but not converted: {seconds:.1f} s\n")
+    if stages:
+        print_stages(parser)
 
 
-def _refinement(parser: SceneParser, frames: list[Frame]) -> list[float]:
-    return [milliseconds(parser.finish, parser.propose(frame)) for frame in frames]
+def _in_python(parser: SceneParser, small: list[Frame], large: list[Frame]) -> tuple[Times, float]:
+    """All in turns, so that they meet the same state of the machine."""
+    detector, fast = papers_detector(), SceneParser(Settings(device="cpu", preset="fast"))
+    full = SceneParser(Settings(device="cpu", full=True), backbone=parser.backbone)
+    fast.parse(small[0])
+    full.parse(small[0])
+    baseline: list[float] = []
+    times: Times = {name: [] for name in ("accurate", "fast", "accurate, 1920x1080", "--full")}
+    for index, frame in enumerate(small):
+        if index % FRAMES_PER_BASELINE_RUN == 0:
+            baseline.append(milliseconds(detector))
+            times["--full"].append(milliseconds(full.parse, frame))
+        times["accurate"].append(milliseconds(parser.parse, frame))
+        times["fast"].append(milliseconds(fast.parse, frame))
+        if index % 3 == 0 and index // 3 < len(large):
+            times["accurate, 1920x1080"].append(milliseconds(parser.parse, large[index // 3]))
+    return {f"Python, {name}": values for name, values in times.items()}, median(baseline)
 
 
-def _through_node(driver: Driver, frame: Frame) -> float:
-    """From publishing the image to receiving its cuboids."""
+def _through_node(driver: Driver, small: list[Frame], large: list[Frame]) -> Times:
+    times = {}
+    for name, batch in (("node, 640x480", small), ("node, 1920x1080", large)):
+        driver.parse(batch[0])
+        times[name] = [_from_stamp_to_cuboids(driver, frame) for frame in batch]
+    services = {
+        "refine service, the latest scene": lambda: driver.refine(use_latest=True),
+        "finetune service, status": lambda: driver.call("finetune", srv.Finetune, command="status"),
+    }
+    return times | {name: [milliseconds(call) for _ in range(6)][1:] for name, call in services.items()}
+
+
+def _from_stamp_to_cuboids(driver: Driver, frame: Frame) -> float:
     header = driver.header()
     messages = camera_messages(KIT, header, frame)
     driver.received["cuboids"].clear()
@@ -66,12 +93,12 @@ def _through_node(driver: Driver, frame: Frame) -> float:
     return elapsed
 
 
-def _command_line(frames: list[Frame]) -> float:
+def _command_line(frames: list[Frame], **environment: str) -> float:
     with tempfile.TemporaryDirectory() as folder:
         for index, frame in enumerate(frames):
             write_image(Path(folder, f"{index}.jpg"), frame.image)
         command = ["scene-parsing", "parse", folder, "--fov", "57", "--device", "cpu", "--output", f"{folder}/s.jsonl"]
-        return milliseconds(lambda: subprocess.run(command, check=True, capture_output=True))
+        return milliseconds(lambda: subprocess.run(command, check=True, capture_output=True, env=os.environ | environment))
 
 
 if __name__ == "__main__":

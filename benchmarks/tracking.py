@@ -12,6 +12,7 @@ import torch
 import typer
 
 from scene_parsing_ros.evaluation.detection import Comparison, score_detections
+from scene_parsing_ros.evaluation.steadiness import Steadiness
 from scene_parsing_ros.geometry import Cuboid, Frame, Scene
 from scene_parsing_ros.geometry.iou import same_object
 from scene_parsing_ros.io.calibration import Lens
@@ -24,7 +25,6 @@ from scene_parsing_ros.tracking.tracker import Tracker, Tracks
 from scene_parsing_ros.tracking.view import View
 
 FURNITURE = ("sofa", "table", "chair")
-RECENT_FRAMES = 10
 
 
 def main(bag: Path, walks: list[Path], weights: Path | None = None) -> None:
@@ -64,31 +64,12 @@ def _in_view(tracks: Tracks, frame: Frame, scene: Scene) -> tuple[Cuboid, ...]:
 
 
 def _print_steadiness(run: list[tuple[Frame, Scene, Tracks, float]]) -> None:
-    single = []
-    for frame, scene, _, _ in run:
-        assert frame.fixed_from_camera is not None
-        single.append(
-            [c.transformed(frame.fixed_from_camera[:3, :3], frame.fixed_from_camera[:3, 3]) for c in scene.cuboids]
-        )
-    fused = [[c for c in tracks.cuboids if c.id in tracks.seen] for _, _, tracks, _ in run]
-    for kind, frames in (("single frames", single), ("tracks", fused)):
-        pairs = (pair for before, after in itertools.pairwise(frames) for pair in itertools.product(before, after))
-        steps = [np.linalg.norm(first.center - second.center) for first, second in pairs if first.id == second.id]
-        print(f"  bag, {kind}: centres move {100 * np.median(steps):.1f} cm (median)")
-    frames_of: dict[tuple[str, str], list[int]] = defaultdict(list)
-    changes = 0
-    for index, cuboids in enumerate(single):
-        recent = [cuboid for earlier in single[max(index - RECENT_FRAMES, 0) : index] for cuboid in earlier]
-        for cuboid in (cuboid for cuboid in cuboids if cuboid.label in FURNITURE):
-            frames_of[cuboid.label, cuboid.id].append(index)
-            ids = {other.id for other in recent if other.label == cuboid.label and same_object(cuboid, other)}
-            changes += bool(ids) and cuboid.id not in ids
-    count = sum(map(len, frames_of.values()))
-    print(f"  bag: {changes} changes of identity in {count} detections of {', '.join(FURNITURE)}")
-    print(
-        "   ",
-        ", ".join(f"{label} {id_}: {len(seen)} in {seen[0]}-{seen[-1]}" for (label, id_), seen in frames_of.items()),
-    )
+    steadiness = Steadiness()
+    steps = [steadiness.update(frame, scene, tracks) for frame, scene, tracks, _ in run]
+    for kind in ("single", "tracked"):
+        print(f"  bag, {kind}: centres move {100 * np.median([m for step in steps for m in getattr(step, kind)]):.1f} cm")
+    renamed, seen = (sum(c.label in FURNITURE for step in steps for c in getattr(step, kind)) for kind in ("renamed", "seen"))
+    print(f"  bag: {renamed} changes of identity in {seen} detections of {', '.join(FURNITURE)}")
     print(f"  bag: tracking takes {1000 * np.mean([seconds for *_, seconds in run]):.1f} ms a frame")
 
 

@@ -44,8 +44,7 @@ class Steadiness:
 
     def _is_renamed(self, cuboid: Cuboid) -> bool:
         alike = [other for frame in reversed(self._recent) for other in frame if other.label == cuboid.label]
-        kept = any(other.id == cuboid.id and same_object(cuboid, other) for other in alike)
-        return not kept and any(other.id != cuboid.id and same_object(cuboid, other) for other in alike)
+        return all(other.id != cuboid.id for other in alike) and any(same_object(cuboid, other) for other in alike)
 
 
 def _distances(before: Sequence[Cuboid], after: Sequence[Cuboid]) -> list[float]:
