@@ -22,7 +22,9 @@ def main(bag: Path, times: int = 10) -> None:
             stamps = [record.time_ns for record in recording.records(recording.types)]
             for lap in range(times):
                 for record in recording.records(recording.types):
-                    write(record.topic, record.time_ns + lap * (stamps[-1] - stamps[0] + 10**9), recording.decode(record))
+                    write(
+                        record.topic, record.time_ns + lap * (stamps[-1] - stamps[0] + 10**9), recording.decode(record)
+                    )
         _run("parse", "parse", str(bag), "--min-score=0.05", "--output", f"{folder}/s.jsonl")
         _run("evaluate", "evaluate", str(bag), *outputs)
         _run(f"evaluate, {times} times as long", "evaluate", str(long), *outputs)
@@ -33,7 +35,10 @@ def _run(name: str, *arguments: str) -> None:
     process = subprocess.Popen(["scene-parsing", *arguments, "--device=cpu"], stdout=quiet, stderr=quiet)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
-    print(f"{name}: {time.perf_counter() - start:.1f} s, {usage.ru_maxrss / 1024:.0f} MB, exit status {process.returncode}", flush=True)
+    print(
+        f"{name}: {time.perf_counter() - start:.1f} s, {usage.ru_maxrss / 1024:.0f} MB, exit status {process.returncode}",
+        flush=True,
+    )
 
 
 if __name__ == "__main__":

@@ -27,7 +27,11 @@ def main(york: Path, kitti: Path, streets: Path) -> None:
     parser = SceneParser(Settings(device="cpu", min_score=0.05), backbone=CachedBackbone(torch.device("cpu")))
     settings = parser.settings
     _print_camera(parser, Dataset(york))
-    print("| | KITTI car AP@0.25 | person | car, no pose | streets mAP@0.25 | orientation | support |\n" + "|---" * 7 + "|")
+    print(
+        "| | KITTI car AP@0.25 | person | car, no pose | streets mAP@0.25 | orientation | support |\n"
+        + "|---" * 7
+        + "|"
+    )
     for name, options in VARIANTS.items():
         tallies = []
         for path, inputs in ((kitti, {}), (kitti, {"pose": False}), (streets, {"pose": False, "full": True})):
@@ -60,7 +64,9 @@ def _print_camera(parser: SceneParser, york: Dataset) -> None:
         zoom, whole = MAX_ZOOM ** random.random(), frame.camera
         width, height = round(whole.width / zoom), round(whole.height / zoom)
         crop, _ = cropped(frame, Truth(), (whole.width - width) // 2, (whole.height - height) // 2, width, height)
-        scene = parser.parse(Frame(np.ascontiguousarray(crop.image), usual_camera(width, height), calibration="estimated"))
+        scene = parser.parse(
+            Frame(np.ascontiguousarray(crop.image), usual_camera(width, height), calibration="estimated")
+        )
         truths.append(whole.fx / width)
         errors.append(scene.camera.fx / whole.fx - 1)
         stds.append(scene.log_focal_std)

@@ -45,7 +45,9 @@ def main(dataset: Path | None = None, frames: int = 48, stages: bool = True, col
     print(f"first scene after a warm start: {first / 1000:.1f} s")
     if cold:
         with tempfile.TemporaryDirectory() as empty:
-            hub = os.environ.get("HF_HOME") or str(Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "huggingface"))
+            hub = os.environ.get("HF_HOME") or str(
+                Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "huggingface")
+            )
             seconds = _command_line(small[:1], XDG_CACHE_HOME=empty, HF_HOME=hub) / 1000
         print(f"after a cold one, with the backbone downloaded but not converted: {seconds:.1f} s\n")
     if stages:
@@ -98,7 +100,9 @@ def _command_line(frames: list[Frame], **environment: str) -> float:
         for index, frame in enumerate(frames):
             write_image(Path(folder, f"{index}.jpg"), frame.image)
         command = ["scene-parsing", "parse", folder, "--fov", "57", "--device", "cpu", "--output", f"{folder}/s.jsonl"]
-        return milliseconds(lambda: subprocess.run(command, check=True, capture_output=True, env=os.environ | environment))
+        return milliseconds(
+            lambda: subprocess.run(command, check=True, capture_output=True, env=os.environ | environment)
+        )
 
 
 if __name__ == "__main__":

@@ -51,7 +51,11 @@ class Stopwatch:
 def _scenes() -> Iterator[tuple[str, Frame]]:
     with tempfile.TemporaryDirectory() as folder:
         for streets in (False, True):
-            dataset = Dataset(render_dataset(Path(folder, str(streets)), 3 if streets else 18, RoomSeries("test", SEED, streets=streets)))
+            dataset = Dataset(
+                render_dataset(
+                    Path(folder, str(streets)), 3 if streets else 18, RoomSeries("test", SEED, streets=streets)
+                )
+            )
             order = np.argsort([sum(true.valid for true in dataset.objects(i)) for i in range(len(dataset))])
             picks = {"street": order[-1]} if streets else {"emptiest room": order[0], "most crowded room": order[-1]}
             yield from ((name, dataset.frame(index)) for name, index in picks.items())
@@ -72,12 +76,18 @@ def print_stages(parser: pipeline.SceneParser) -> None:
 def _times(parser: pipeline.SceneParser, frame: Frame) -> list[float]:
     watch, tracker, header = Stopwatch(), Tracker(), header_at(KIT, 1, "camera")
     message, lens = image_message(KIT, header, frame.image), Calibration(frame.camera, coefficients=MILD_DISTORTION)
-    inner = [(parser, "backbone", "backbone"), (pipeline, "line_segments", "lines"), (pipeline, "infer_camera", "lines")]
+    inner = [
+        (parser, "backbone", "backbone"),
+        (pipeline, "line_segments", "lines"),
+        (pipeline, "infer_camera", "lines"),
+    ]
     with ExitStack() as stack:
         for owner, name, stage in [*inner, (refiner, "with_verdicts", "Bullet")]:
             stack.enter_context(patch.object(owner, name, watch.timed(stage, getattr(owner, name))))
         image = watch.timed("undistort", lens.undistort)(watch.timed("decode", decode_image)(message))
-        scene = watch.timed("refinement", parser.finish)(watch.timed("heads", parser.propose)(replace(frame, image=image)))
+        scene = watch.timed("refinement", parser.finish)(
+            watch.timed("heads", parser.propose)(replace(frame, image=image))
+        )
     scene = watch.timed("tracking", tracker.update)(frame, scene)
     for topic, make in Topics(KIT).offers(header, frame, scene, tracker, "odom", parser.refiner.knowledge.is_solid):
         if topic in USUAL_TOPICS:

@@ -1,8 +1,6 @@
 """Tracks beside single frames: steadiness and identities on a real bag, and accuracy on rendered walks."""
 
-import itertools
 import time
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +12,6 @@ import typer
 from scene_parsing_ros.evaluation.detection import Comparison, score_detections
 from scene_parsing_ros.evaluation.steadiness import Steadiness
 from scene_parsing_ros.geometry import Cuboid, Frame, Scene
-from scene_parsing_ros.geometry.iou import same_object
 from scene_parsing_ros.io.calibration import Lens
 from scene_parsing_ros.io.omni3d import Dataset
 from scene_parsing_ros.io.sources import read_frames
@@ -67,8 +64,12 @@ def _print_steadiness(run: list[tuple[Frame, Scene, Tracks, float]]) -> None:
     steadiness = Steadiness()
     steps = [steadiness.update(frame, scene, tracks) for frame, scene, tracks, _ in run]
     for kind in ("single", "tracked"):
-        print(f"  bag, {kind}: centres move {100 * np.median([m for step in steps for m in getattr(step, kind)]):.1f} cm")
-    renamed, seen = (sum(c.label in FURNITURE for step in steps for c in getattr(step, kind)) for kind in ("renamed", "seen"))
+        print(
+            f"  bag, {kind}: centres move {100 * np.median([m for step in steps for m in getattr(step, kind)]):.1f} cm"
+        )
+    renamed, seen = (
+        sum(c.label in FURNITURE for step in steps for c in getattr(step, kind)) for kind in ("renamed", "seen")
+    )
     print(f"  bag: {renamed} changes of identity in {seen} detections of {', '.join(FURNITURE)}")
     print(f"  bag: tracking takes {1000 * np.mean([seconds for *_, seconds in run]):.1f} ms a frame")
 

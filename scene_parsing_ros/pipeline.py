@@ -49,7 +49,9 @@ class SceneParser:
         self.refiner = Refiner(load_knowledge(self.settings.commonsense))
         with within_memory():
             self.heads = load_heads(self.settings.weights).to(self.device)
-            self.backbone = backbone or Backbone(self.device, self.heads.backbone, self.settings.effort.patches, self.settings.precision)
+            self.backbone = backbone or Backbone(
+                self.device, self.heads.backbone, self.settings.effort.patches, self.settings.precision
+            )
 
     def parse(self, frame: Frame) -> Scene:
         return self.finish(self.propose(frame))

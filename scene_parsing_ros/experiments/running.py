@@ -57,6 +57,4 @@ class Experiments:
 
     def _rendered(self, split: Split, frames: int, stacked: bool) -> Dataset:
         folder = self.folder / f"{'stacked' if stacked else 'rooms'}-{split}"
-        return Dataset(render_dataset(folder, frames, RoomSeries(split, dropped=stacked))).subset(
-            range(frames)
-        )
+        return Dataset(render_dataset(folder, frames, RoomSeries(split, dropped=stacked))).subset(range(frames))

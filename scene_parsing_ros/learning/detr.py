@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torchvision.ops import box_convert
 
-from scene_parsing_ros.geometry import Array, Pixels
+from scene_parsing_ros.geometry import Array, Frame, Pixels
 from scene_parsing_ros.models.devices import reduced_precision
 from scene_parsing_ros.models.hub import DETR
 from scene_parsing_ros.storage import cache_folder, replacing
@@ -25,12 +25,12 @@ class InstanceDetector:
     def __init__(self, device: torch.device) -> None:
         self._device = device
 
-    def boxes(self, image: Pixels, label: str, min_score: float) -> Array:
+    def boxes(self, frame: Frame, label: str, min_score: float) -> Array:
         """(N, 4) boxes of `label` as x1, y1, x2, y2 in pixels, the most confident first."""
-        path = cache_folder("detr") / f"{hashlib.sha256(image.tobytes()).hexdigest()}.npy"
+        path = cache_folder("detr") / f"{hashlib.sha256(frame.image.tobytes()).hexdigest()}.npy"
         if not path.exists():
             with replacing(path) as scratch:
-                np.save(scratch, self._detect(image))
+                np.save(scratch, self._detect(frame.image))
         rows = np.load(path)
         scores = rows[:, 4 + COCO_IDS[label]]
         order = np.argsort(-scores)

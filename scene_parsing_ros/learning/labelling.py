@@ -42,9 +42,9 @@ def labelled(
         return _cached_copy(dataset, outline, "Labelling", sorted(COCO_IDS.keys() & set(labels)))
 
     def fit(frame: Frame, truth: Truth) -> Truth:
-        return fit_layout(frame, fit_objects(frame, truth, labels, knowledge, detector))
+        return fit_layout(frame, fit_objects(frame, truth, labels, knowledge, relabel or detector))
 
-    fitted = _cached_copy(dataset, fit, "Labelling", labels, knowledge.sizes)
+    fitted = _cached_copy(dataset, fit, "Labelling", labels, knowledge.sizes, relabel and relabel.checksum)
     return _cached_copy(fitted, relabel, "Relabelling", relabel.checksum) if relabel else fitted
 
 
@@ -71,16 +71,16 @@ def outline_objects(frame: Frame, truth: Truth, labels: Collection[str], detecto
     """`truth` with DETR's 2D boxes. Lorries are so like cars and buses that they do not count as background."""
     objects = []
     for label in sorted(COCO_IDS.keys() & {*labels, "truck"}):
-        sure = len(detector.boxes(frame.image, label, SURE)) * (label in labels)
+        sure = len(detector.boxes(frame, label, SURE)) * (label in labels)
         placeholder = Cuboid(label if label in labels else DONT_CARE, np.zeros(3), np.ones(3), np.eye(3))
-        for rank, box in enumerate(detector.boxes(frame.image, label, POSSIBLE).astype(float)):
+        for rank, box in enumerate(detector.boxes(frame, label, POSSIBLE).astype(float)):
             large = box[3] - box[1] > MIN_BOX_HEIGHT * frame.camera.height
             objects.append(TrueObject(placeholder, box, bool(rank < sure and large)))
     return replace(truth, objects=tuple(objects), cuboids_known=False)
 
 
 def fit_objects(
-    frame: Frame, truth: Truth, labels: Collection[str], knowledge: Knowledge, detector: InstanceDetector
+    frame: Frame, truth: Truth, labels: Collection[str], knowledge: Knowledge, detector: InstanceDetector | Relabeller
 ) -> Truth:
     """`truth` with an object for each instance of those `labels` that have pixels and a size prior."""
     cloud = LabelledCloud.of(frame, truth)
@@ -91,7 +91,7 @@ def fit_objects(
         if label not in knowledge.sizes:
             continue
         splittable = label in COCO_IDS and cloud.showing([label]).sum() > MIN_PIXELS
-        boxes = detector.boxes(frame.image, label, MIN_DETECTION_SCORE) * zoom if splittable else np.zeros((0, 4))
+        boxes = detector.boxes(frame, label, MIN_DETECTION_SCORE) * zoom if splittable else np.zeros((0, 4))
         for pixels in find_instances(cloud, label, boxes):
             name = "chair" if label == "sofa" and "chair" in labels and is_armchair(cloud, pixels) else label
             cuboid = fit_cuboid(cloud, pixels, name, knowledge.sizes[name], room_yaw)

@@ -1,12 +1,6 @@
 """The frozen encoder, and the grid of tokens that the heads work on."""
 
-import functools
 import math
-import sys
-from collections.abc import Callable
-from pathlib import Path
-from types import ModuleType
-from typing import Any
 
 import cv2
 import torch
@@ -14,10 +8,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from scene_parsing_ros.geometry import Pixels
-from scene_parsing_ros.models.encoders import DEFAULT_ENCODER, ENCODERS, PATCH
-from scene_parsing_ros.settings import DEFAULT_PATCHES, Precision
+from scene_parsing_ros.models.encoders import DEFAULT_ENCODER, PATCH
 from scene_parsing_ros.models.runtimes import on_cpu, on_cuda
-from scene_parsing_ros.storage import cache_folder, replacing
+from scene_parsing_ros.settings import DEFAULT_PATCHES, Precision
 
 TOKENS = 32 * 24  # of the heads' grid
 MIN_TOKENS_A_SIDE = 8
@@ -51,7 +44,13 @@ class Backbone:
     Time grows with the `patches` that the encoder sees. Its features are stretched to the heads' grid, which is fixed.
     """
 
-    def __init__(self, device: torch.device, name: str = DEFAULT_ENCODER, patches: int = DEFAULT_PATCHES, precision: Precision = "reduced") -> None:
+    def __init__(
+        self,
+        device: torch.device,
+        name: str = DEFAULT_ENCODER,
+        patches: int = DEFAULT_PATCHES,
+        precision: Precision = "reduced",
+    ) -> None:
         self.name, self.patches, self.precision = name, patches, precision
         self._run = on_cuda(name, precision, device) if device.type == "cuda" else on_cpu(name, precision)
 

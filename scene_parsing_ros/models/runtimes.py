@@ -60,7 +60,9 @@ def _onnx_graph(name: str, precision: Precision) -> Path:
 
 def _export(encoder: torch.nn.Module, path: Path) -> None:
     example = torch.zeros(1, 24 * PATCH, 32 * PATCH, 3, dtype=torch.uint8)
-    program = torch.onnx.export(encoder, (example,), dynamic_shapes=({1: "height", 2: "width"},), dynamo=True, verbose=False)
+    program = torch.onnx.export(
+        encoder, (example,), dynamic_shapes=({1: "height", 2: "width"},), dynamo=True, verbose=False
+    )
     assert program is not None
     model = program.model_proto
     del model.graph.value_info[:]  # the exporter's shapes are at odds with those that the quantiser infers
@@ -81,7 +83,11 @@ def on_cuda(name: str, precision: Precision, device: torch.device) -> Runtime:
 
     @functools.lru_cache(KEPT_SHAPES)
     def captured(shape: tuple[int, ...]) -> tuple[torch.cuda.CUDAGraph, Tensor, Tensor]:
-        images, graph, aside = torch.zeros(shape, dtype=torch.uint8, device=device), torch.cuda.CUDAGraph(), torch.cuda.Stream()
+        images, graph, aside = (
+            torch.zeros(shape, dtype=torch.uint8, device=device),
+            torch.cuda.CUDAGraph(),
+            torch.cuda.Stream(),
+        )
         aside.wait_stream(torch.cuda.current_stream())
         with torch.cuda.stream(aside):
             for _ in range(WARM_UP_RUNS):

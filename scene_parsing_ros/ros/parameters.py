@@ -26,7 +26,15 @@ class NodeSettings(Settings):
 
 
 NAMES = tuple(NodeSettings.model_fields)
-LOADED = ("weights", "preset", "precision", "device", "commonsense", "calibration", "finetune_folder")  # read when it is configured
+LOADED = (
+    "weights",
+    "preset",
+    "precision",
+    "device",
+    "commonsense",
+    "calibration",
+    "finetune_folder",
+)  # read when it is configured
 MISSPELLING = 0.85  # likeness to one of our names; less alike, a parameter is taken to be meant for another node
 
 

@@ -90,16 +90,27 @@ def test_a_relation_is_reported_to_hold_only_where_it_does(knowledge, name, hold
 def test_relations_declare_all_that_they_read(knowledge, name):
     cuboids, elements = graph_parts(FIGURE_3[name][::2])
     evidence = replace(MONOCULAR, **OUTDOORS)
-    graph = build_graph([replace(c, support="floor") for c in cuboids], [FLOOR], (0, 0, 1), evidence, knowledge, False, elements)
+    graph = build_graph(
+        [replace(c, support="floor") for c in cuboids], [FLOOR], (0, 0, 1), evidence, knowledge, False, elements
+    )
     for node, index in graph.free:
         before = [term.energy() for term in graph.terms]
         node.values[index] += 0.01
-        assert all((node, index) in t.reads or t.energy() == energy for t, energy in zip(graph.terms, before, strict=True))
+        assert all(
+            (node, index) in t.reads or t.energy() == energy for t, energy in zip(graph.terms, before, strict=True)
+        )
 
 
 @pytest.mark.parametrize(
     ("label", "side", "usual"),
-    [("person", 2, 1.71), ("car", 0, 4.66), ("window", 2, 1.52), ("window", 0, 1.46), ("door", 2, 2.02), ("door", 0, 0.85)],
+    [
+        ("person", 2, 1.71),
+        ("car", 0, 4.66),
+        ("window", 2, 1.52),
+        ("window", 0, 1.46),
+        ("door", 2, 2.02),
+        ("door", 0, 0.85),
+    ],
 )
 @pytest.mark.parametrize("factor", [1.0, 1.3])
 def test_table_1_draws_an_unusual_size_back_and_leaves_a_usual_one(knowledge, label, side, usual, factor):
@@ -124,8 +135,13 @@ def test_a_cars_outline_corrects_its_range(knowledge):
 
 
 def test_the_ground_slopes_to_meet_the_cars_and_they_stand_on_it(knowledge):
-    cars = [box("car", x, y, -1.6 + 0.02 * x, (4.2, 1.7, 1.5), id=str(x), position_std=0.1) for x, y in [(10, 3), (20, -3), (35, 0)]]
-    result = Refiner(knowledge).refine(cars, [GROUND], replace(MONOCULAR, **OUTDOORS | {"floor_level": 0.0, "log_scale": 0.0}), 100)
+    cars = [
+        box("car", x, y, -1.6 + 0.02 * x, (4.2, 1.7, 1.5), id=str(x), position_std=0.1)
+        for x, y in [(10, 3), (20, -3), (35, 0)]
+    ]
+    result = Refiner(knowledge).refine(
+        cars, [GROUND], replace(MONOCULAR, **OUTDOORS | {"floor_level": 0.0, "log_scale": 0.0}), 100
+    )
     [ground] = result.planes
     assert ground.normal == pytest.approx([-0.02, 0, 1], abs=0.005)
     assert [ground.distance(c.center) - c.size[2] / 2 for c in result.cuboids] == pytest.approx([0] * 3, abs=1e-3)

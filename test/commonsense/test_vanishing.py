@@ -19,7 +19,9 @@ def town(up, yaws, count=25):
     directions = [up, *(level @ yaw_rotation(yaw)[:, axis] for yaw in yaws for axis in (0, 1))]
     directions = np.vstack([np.repeat(directions, count, 0), unit(random.normal(size=(count, 3)))])
     middles = random.uniform([-4, -3, 8], [4, 3, 9], (len(directions), 3))
-    return CAMERA.project(middles[:, None] + [[-0.7], [0.7]] * directions[:, None]) + random.normal(0, 0.2, (len(middles), 2, 2))
+    return CAMERA.project(middles[:, None] + [[-0.7], [0.7]] * directions[:, None]) + random.normal(
+        0, 0.2, (len(middles), 2, 2)
+    )
 
 
 def degrees(first, second):
@@ -30,7 +32,9 @@ def degrees(first, second):
 @given(st.floats(-0.2, 0.2), st.floats(-0.4, 0.4), st.floats(0.3, 1.2))
 def test_lines_sharpen_up(roll, pitch, yaw):
     up = unit([roll, -1, pitch])
-    found = infer_camera(town(up, [yaw]), CAMERA, unit(up + np.array([0.02, 0, -0.05])), up_known=False, focal_known=True)
+    found = infer_camera(
+        town(up, [yaw]), CAMERA, unit(up + np.array([0.02, 0, -0.05])), up_known=False, focal_known=True
+    )
     assert degrees(found.up, up) < 0.4
     assert found.camera == CAMERA
 

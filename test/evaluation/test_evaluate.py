@@ -71,13 +71,20 @@ def as_detections(header, cuboids):
 
 def test_a_walk_scores_the_same_as_a_bag_and_as_a_dataset(evaluate, walk, tmp_path):
     options = ("--no-depth", "--no-pose")
-    dataset, bag = evaluate(walk / "dataset.json", *options), evaluate(walk / "bag", "--truth", walk / "dataset.json", *options)
+    dataset, bag = (
+        evaluate(walk / "dataset.json", *options),
+        evaluate(walk / "bag", "--truth", walk / "dataset.json", *options),
+    )
     keys = ["mAP@0.15", "mAP@0.25", "pooled@0.1", "recall", "layout@1.25", "frames_with_truth"]
     assert [bag[key] for key in keys] == pytest.approx([dataset[key] for key in keys], abs=0.11)
     assert dataset["recall"] > 0.2
     for make in (as_cuboids, as_detections):
         topic = evaluate(with_truth(walk, tmp_path / make.__name__, make), *options)
-        assert (topic["truth"], topic["recall"], topic["center_error_m"]) == ("/truth", bag["recall"], bag["center_error_m"])
+        assert (topic["truth"], topic["recall"], topic["center_error_m"]) == (
+            "/truth",
+            bag["recall"],
+            bag["center_error_m"],
+        )
 
 
 def test_without_truth_it_reports_what_needs_none_and_does_so_again(evaluate, walk):
@@ -132,13 +139,17 @@ def test_an_interrupted_run_keeps_its_frames_and_continues(evaluate, parser, wal
     monkeypatch.setattr(parser, "propose", interrupted_once)
     with pytest.raises(SceneParsingError, match="interrupted"):
         evaluate(walk / "dataset.json")
-    assert [json.loads((tmp_path / name).read_bytes())["frames"] for name in ("r.json", "r.partial.json")] == [FRAMES, 3]
+    assert [json.loads((tmp_path / name).read_bytes())["frames"] for name in ("r.json", "r.partial.json")] == [
+        FRAMES,
+        3,
+    ]
     assert evaluate(walk / "dataset.json")["mAP@0.25"] == whole["mAP@0.25"]
     assert proposed == [0, 1, 2, 3, 3, 4, 5]
 
 
 @pytest.mark.parametrize(
-    ("limit", "cause"), [("recall>=1.1", "must be >= 1.1"), ("geometric_class>=1", "not measured"), ("recal>=1", "Cannot read")]
+    ("limit", "cause"),
+    [("recall>=1.1", "must be >= 1.1"), ("geometric_class>=1", "not measured"), ("recal>=1", "Cannot read")],
 )
 def test_a_limit_that_is_not_kept_fails(evaluate, limit, cause):
     with pytest.raises(SceneParsingError, match=cause):

@@ -53,7 +53,9 @@ def movements(path, bullet):
     before = [pybullet.getBasePositionAndOrientation(body, **bullet)[0] for body in free]
     for _ in range(720):
         pybullet.stepSimulation(**bullet)
-    return np.linalg.norm(np.subtract([pybullet.getBasePositionAndOrientation(b, **bullet)[0] for b in free], before), axis=1)
+    return np.linalg.norm(
+        np.subtract([pybullet.getBasePositionAndOrientation(b, **bullet)[0] for b in free], before), axis=1
+    )
 
 
 def test_a_world_with_a_tucked_chair_stays_standing_and_a_floating_box_falls(tmp_path, bullet):
@@ -68,7 +70,10 @@ def test_a_parsed_room_stays_standing(tmp_path, bullet, parser, index):
 
 def test_a_urdf_has_each_thing_where_it_is(tmp_path, bullet):
     pybullet.loadURDF(export(tmp_path, "w.urdf"), useFixedBase=True, **bullet)
-    starts, ends = [[2.1, 0, 3], [2.2, 0.5, 3], [0, 2, 1.4], [0, -2, 1]], [[2.1, 0, -1], [2.2, 0.5, -1], [5, 2, 1.4], [5, -2, 1]]
+    starts, ends = (
+        [[2.1, 0, 3], [2.2, 0.5, 3], [0, 2, 1.4], [0, -2, 1]],
+        [[2.1, 0, -1], [2.2, 0.5, -1], [5, 2, 1.4], [5, -2, 1]],
+    )
     hits = np.array([hit[3] for hit in pybullet.rayTestBatch(starts, ends, **bullet)])
     assert hits[[0, 1, 2, 3], [2, 2, 0, 0]] == pytest.approx([0.95, 0.75, 2.8, 3.0], abs=0.01)
 
@@ -86,7 +91,8 @@ def test_meshes_and_clouds_open_again(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "options", "cause"), [("w.sdf", [], "several scenes"), ("w.sdf", ["--id", "7"], "no scene 7"), ("w.obj", [], ".glb")]
+    ("name", "options", "cause"),
+    [("w.sdf", [], "several scenes"), ("w.sdf", ["--id", "7"], "no scene 7"), ("w.obj", [], ".glb")],
 )
 def test_a_mistake_is_named_and_loses_nothing(tmp_path, name, options, cause):
     (tmp_path / name).write_text("mine")

@@ -43,6 +43,9 @@ def test_a_written_bag_has_the_nodes_topics_and_ros_reads_them(parser, knowledge
     from scene_parsing_ros.ros.messages import KIT
     from scene_parsing_ros.ros.outputs import KINDS
 
-    read = {name: serialization.deserialize_message(bytes(records[f"/scene_parser/{name}"].data), kind) for name, kind in KINDS.items()}
+    read = {
+        name: serialization.deserialize_message(bytes(records[f"/scene_parser/{name}"].data), kind)
+        for name, kind in KINDS.items()
+    }
     for name, make in Topics(KIT).offers(read["cuboids"].header, frame, scene, tracker, "odom", knowledge.is_solid):
         assert read[name] == serialization.deserialize_message(serialization.serialize_message(make()), KINDS[name])

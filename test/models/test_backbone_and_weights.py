@@ -63,7 +63,9 @@ def test_running_out_of_gpu_memory_is_a_clear_error(parser, monkeypatch):
 
 def test_heads_that_grow_a_class_still_give_the_same_cuboids(parser, monkeypatch):
     old, before = parser.heads, parser.parse(sample_frames()[1])
-    monkeypatch.setattr(parser, "heads", grown(old, ("robot", *old.labels[::-1]), ("robot", *old.surface_labels)).eval())
+    monkeypatch.setattr(
+        parser, "heads", grown(old, ("robot", *old.labels[::-1]), ("robot", *old.surface_labels)).eval()
+    )
     after = parser.parse(sample_frames()[1])
     assert all(max(iou(a, b) * (a.label == b.label) for b in after.cuboids) > 0.8 for a in before.cuboids[:3])
 
