@@ -35,10 +35,8 @@ def _run(name: str, *arguments: str) -> None:
     process = subprocess.Popen(["scene-parsing", *arguments, "--device=cpu"], stdout=quiet, stderr=quiet)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
-    print(
-        f"{name}: {time.perf_counter() - start:.1f} s, {usage.ru_maxrss / 1024:.0f} MB, exit status {process.returncode}",
-        flush=True,
-    )
+    seconds, megabytes = time.perf_counter() - start, usage.ru_maxrss / 1024
+    print(f"{name}: {seconds:.1f} s, {megabytes:.0f} MB, exit status {process.returncode}", flush=True)
 
 
 if __name__ == "__main__":

@@ -91,11 +91,13 @@ def _finished(path: Path, info: Record) -> tuple[list[Record], list[tuple[TrueOb
     return dataset.images, [dataset.objects(index) for index in range(len(dataset))]
 
 
-def write_frame(folder: Path, number: int, frame: Frame, truth: Truth, depth_stride: int = DEPTH_STRIDE) -> Record:
+def write_frame(
+    folder: Path, number: int, frame: Frame, truth: Truth, depth_stride: int = DEPTH_STRIDE, suffix: str = "jpg"
+) -> Record:
     """Save a rendered frame's images, and return its entry in the dataset."""
     assert frame.depth is not None and frame.up is not None and truth.classes is not None
     paths = {
-        "file_path": f"rgb/{number:06}.jpg",
+        "file_path": f"rgb/{number:06}.{suffix}",
         "depth_path": f"depth/{number:06}.png",
         "label_path": f"labels/{number:06}.png",
     }

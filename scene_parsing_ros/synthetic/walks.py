@@ -49,7 +49,7 @@ def walk(room: Room, frames: int, heights: tuple[float, float] | None) -> list[V
 
 
 def render_walk(folder: Path, frames: int, series: RoomSeries) -> Path:
-    """Write `folder/bag`, and beside it the same frames with their labels as `dataset.json`."""
+    """Write `folder/bag`, and beside it the very same frames with their labels as `dataset.json`."""
     if folder.exists() and any(folder.iterdir()):
         raise SceneParsingError(f"{folder} is not empty. Give a new folder.")
     room, rasterise = series.room(Catalogue(series.split), 0), Rasteriser()
@@ -60,7 +60,7 @@ def render_walk(folder: Path, frames: int, series: RoomSeries) -> Path:
             for number, viewpoint in enumerate(tqdm(walk(room, frames, series.heights), "Rendering", mininterval=1)):
                 frame, truth = shoot(rasterise, room, lighting, viewpoint)
                 stamp_ns = 10**9 + number * PERIOD_NS
-                images.append(write_frame(Path(scratch), number, frame, truth) | {"stamp_ns": stamp_ns})
+                images.append(write_frame(Path(scratch), number, frame, truth, 1, "png") | {"stamp_ns": stamp_ns})
                 objects.append(truth.objects)
                 for topic, message in _messages(frame, viewpoint, stamp_ns).items():
                     write(topic, stamp_ns, message)
@@ -76,8 +76,10 @@ def _messages(frame: Frame, viewpoint: Viewpoint, stamp_ns: int) -> dict[str, An
     assert frame.depth is not None
     header, pose = header_at(BAG_KIT, stamp_ns, CAMERA_FRAME), np.c_[viewpoint.room_from_camera, viewpoint.position]
     image, info = camera_messages(BAG_KIT, header, frame)
+    transforms, foot = tf_message(BAG_KIT, stamp_ns, "odom", CAMERA_FRAME, pose), viewpoint.position * (1, 1, 0)
+    transforms.transforms += tf_message(BAG_KIT, stamp_ns, "odom", "base_footprint", np.c_[np.eye(3), foot]).transforms
     return {
-        "/tf": tf_message(BAG_KIT, stamp_ns, "odom", CAMERA_FRAME, pose),
+        "/tf": transforms,
         "/camera/camera_info": info,
         "/camera/depth/image_raw": image_message(BAG_KIT, header, (1000 * frame.depth).round().astype("<u2"), "16UC1"),
         "/camera/image_raw": image,

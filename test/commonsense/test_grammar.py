@@ -11,6 +11,7 @@ from scene_parsing_ros.commonsense.evidence import MONOCULAR, OUTDOORS, Evidence
 from scene_parsing_ros.commonsense.refiner import Refiner
 from scene_parsing_ros.geometry import Plane, camera_from_level, unit
 from scene_parsing_ros.geometry.elements import Element
+from scene_parsing_ros.geometry.transforms import BODY_FROM_OPTICAL
 
 X, Y, Z = np.eye(3)
 ASKEW = unit([1, 1, 1])
@@ -129,9 +130,12 @@ def test_table_1_draws_an_unusual_size_back_and_leaves_a_usual_one(knowledge, la
 def test_a_cars_outline_corrects_its_range(knowledge):
     seen = box("car", 24, bottom=-1.6, size=(4.2, 1.7, 1.5), position_std=2.0)
     outline = np.array([[1, 0, -0.1 / 21.9], [1, 0, -1.6 / 18.1]])  # as at 20 m
-    evidence = replace(MONOCULAR, **OUTDOORS | {"log_scale": 0.0, "floor_level": 0.0}, outlines={"car": outline})
-    [refined] = Refiner(knowledge).refine([seen], [GROUND], evidence, 100).cuboids
-    assert refined.center[0] == pytest.approx(20, abs=0.7)
+    evidence = replace(MONOCULAR, **OUTDOORS | {"log_scale": 0.0, "floor_level": 0.0})
+    evidence, optical = replace(evidence, outlines={"car": outline @ BODY_FROM_OPTICAL}), BODY_FROM_OPTICAL.T
+    [refined] = (
+        Refiner(knowledge).refine([seen.transformed(optical)], [GROUND.transformed(optical)], evidence, 100).cuboids
+    )
+    assert refined.center[2] == pytest.approx(20, abs=0.7)
 
 
 def test_the_ground_slopes_to_meet_the_cars_and_they_stand_on_it(knowledge):

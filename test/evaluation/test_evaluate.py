@@ -70,7 +70,7 @@ def as_detections(header, cuboids):
 
 
 def test_a_walk_scores_the_same_as_a_bag_and_as_a_dataset(evaluate, walk, tmp_path):
-    options = ("--no-depth", "--no-pose")
+    options = ("--no-depth",)
     dataset, bag = (
         evaluate(walk / "dataset.json", *options),
         evaluate(walk / "bag", "--truth", walk / "dataset.json", *options),
