@@ -8,7 +8,7 @@ datasets:
 initial_weights: $WORK/3-relabelled.safetensors
 relabel_with: $WORK/3-relabelled.safetensors
 calibration: $SCENE_PARSING_DATA/nyu/val.json
-steps: 2600
+steps: 2200
 batch_size: 4
 learning_rate: 8.0e-4
 weight_decay: 0.1
