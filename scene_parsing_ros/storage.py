@@ -45,13 +45,13 @@ def fingerprint(path: Path) -> list[tuple[str, int, int]]:
     return [(str(file.resolve()), file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.is_file()]
 
 
-def check_output(path: Path | None, signature: bytes) -> None:
-    """Before a long run: that `path` can be written, and is no file of another kind, such as the input."""
+def check_output(path: Path | None, suffix: str, signature: bytes) -> None:
+    """Before a long run: that `path` can be written, and by its suffix or its first bytes is no file of another kind."""
     if path is None or (path.exists() and not path.is_file() and not path.is_dir()):
         return
     if path.is_dir():
         raise SceneParsingError(f"{path} is a folder. Give a file's name.")
-    if path.is_file():
+    if path.is_file() and path.suffix != suffix:
         with path.open("rb") as file:
             if not signature.startswith(file.read(len(signature))):
                 raise SceneParsingError(f"{path} exists, and this command did not write it. Give another output name.")

@@ -38,8 +38,7 @@ def evaluate(
     from scene_parsing_ros.evaluation.truths import open_truths
 
     limits, earlier = [limit_of(text) for text in require or ()], read_records(compare) if compare else None
-    check_output(json_file, b'{"version":')
-    check_output(report, b"<!doctype html>")
+    _check_outputs(json_file, report)
     parser, everything = lazy_parser(settings), settings.model_copy(update={"depth": True, "pose": True})
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with open_truths(source, truth) as truths:
@@ -70,6 +69,15 @@ def evaluate(
     _write(report, report_of(run, results, broken) if report else "", run.interrupted)
     if faults := [*filter(None, [run.partial.removesuffix(".")]), *broken]:
         raise SceneParsingError("; ".join(faults) + ".")
+
+
+def _check_outputs(json_file: Path | None, report: Path | None) -> None:
+    check_output(json_file, ".json", b'{"version":')
+    check_output(report, ".html", b"<!doctype html>")
+    if json_file and json_file.is_file() and b'"file_path":' in json_file.read_bytes():
+        raise SceneParsingError(
+            f"{json_file} is a dataset, and is never overwritten. Give another name for the results."
+        )
 
 
 def _journal(source: Path, truth: str | None, fov: float | None, topic: str | None, settings: Settings) -> Path:

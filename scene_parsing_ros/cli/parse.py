@@ -33,7 +33,7 @@ def parse(
     """Turn images into cuboids and planes."""
     from scene_parsing_ros.io.scenes import SIGNATURE, write_scenes
 
-    check_output(output, SIGNATURE)
+    check_output(output, ".jsonl", SIGNATURE)
     parser = lazy_parser(settings)
     faults: list[str] = []
     frames = readable_frames(source, settings, fov, topic, parser, faults)

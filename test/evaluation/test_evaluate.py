@@ -177,3 +177,9 @@ def test_the_report_is_self_contained_and_users_text_stays_text(evaluate, tmp_pa
 
 def test_best_spatial_support_on_paper():
     assert best_supports(np.array([1, 1, 1, 1, 2, 2]), np.array([0, 0, 0, 1, 1, 1]), 6) == pytest.approx([3 / 4, 2 / 3])
+
+
+def test_a_dataset_is_never_overwritten(evaluate, tmp_path):
+    shutil.copy(DATASET, tmp_path / "r.json")
+    with pytest.raises(SceneParsingError, match="is a dataset"):
+        evaluate(DATASET)
