@@ -46,7 +46,7 @@ def fingerprint(path: Path) -> list[tuple[str, int, int]]:
 
 
 def check_output(path: Path | None, suffix: str, signature: bytes) -> None:
-    """Before a long run: that `path` can be written, and by its suffix or its first bytes is no file of another kind."""
+    """Before a long run: that `path` can be written, and by its suffix or first bytes is no other kind of file."""
     if path is None or (path.exists() and not path.is_file() and not path.is_dir()):
         return
     if path.is_dir():

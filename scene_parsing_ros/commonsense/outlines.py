@@ -9,7 +9,8 @@ from scene_parsing_ros.geometry import Array
 
 EDGE_STD = 0.002  # radians
 HEIGHT_STD = 0.035  # of the box's own height
-ROUNDNESS = 0.9  # of its half length, at which a thing's outline forms
+ROUNDNESS = 0.6  # of its half length, at which a thing's outline forms
+FILL = 0.9  # the share of its height that a 2D box spans
 NEAREST = 0.5
 
 
@@ -26,6 +27,7 @@ class FillsOutline(Term):
         box = self._box
         reach = ROUNDNESS * box.reach(0)[0]
         near, far = max(box.values[X] - reach, NEAREST), max(box.values[X] + reach, NEAREST)
-        top, bottom = box.top - self._height, box.bottom - self._height
+        inset = (1 - FILL) * (box.top - box.bottom) / 2
+        top, bottom = box.top - inset - self._height, box.bottom + inset - self._height
         above, below = max(top / near, top / far) - self._top, min(bottom / near, bottom / far) - self._bottom
         return [softened((above - below) / self._std), softened((above + below) / 2 / self._std)]

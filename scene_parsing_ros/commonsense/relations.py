@@ -29,7 +29,7 @@ from scene_parsing_ros.commonsense.terms import Group, Relation, softened
 from scene_parsing_ros.physics.world import WALL_THICKNESS
 
 QUARTER = math.pi / 2
-UNEVENNESS = 0.005  # of ground out of doors, as a share of the range
+UNEVENNESS = 0.008  # of ground out of doors, as a share of the range
 
 
 class Upright(Relation):

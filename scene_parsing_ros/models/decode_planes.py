@@ -15,6 +15,7 @@ from scene_parsing_ros.models.wall_extents import outline_walls
 
 MIN_WALL_EXISTENCE = 0.25
 MIN_LIKELIHOOD = 0.45
+MIN_FACADE_LIKELIHOOD = 0.8  # dense foliage is often half taken for one
 LOOSE_FIT = 2.5  # how many tolerances from the LSTM's wall its first cells may be
 LOWEST_CAMERA = 0.03
 NEAR_FLOOR = np.array([[0, -0.5, 0], [0, 0.5, 0], [1, -0.5, 0], [1, 0.5, 0]])
@@ -32,6 +33,7 @@ def decode_planes(prediction: Prediction, camera_from_level: Array, camera_heigh
     cells = Cells(points @ camera_from_level, normals @ camera_from_level, measured)
     existence, offsets = layout.existence_logits[0].sigmoid().tolist(), layout.offsets[0].tolist()
     on_floor, on_ceiling, on_wall = (kinds[:, kind] > MIN_LIKELIHOOD for kind in (FLOOR, CEILING, WALL))
+    on_wall &= kinds[:, WALL] > MIN_FACADE_LIKELIHOOD * geometry.outdoors
 
     height = camera_height or _fitted_offset(offsets[0], -cells[on_floor].best.points[:, 2])
     shifts = {id_: layout.shifts[0, step].item() for id_, step in movable_steps(prediction, camera_height).items()}
