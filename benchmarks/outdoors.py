@@ -19,7 +19,12 @@ from scene_parsing_ros.pipeline import SceneParser
 from scene_parsing_ros.settings import Settings
 
 MAX_ZOOM = 2.0
-VARIANTS = {"raw": {"refine": False}, "none": {"priors": "none"}, "type II": {"priors": "type-ii"}, "both": {}}
+VARIANTS: dict[str, dict[str, object]] = {
+    "raw": {"refine": False},
+    "none": {"priors": "none"},
+    "type II": {"priors": "type-ii"},
+    "both": {},
+}
 
 
 def main(york: Path, kitti: Path, streets: Path) -> None:
@@ -60,6 +65,7 @@ def _print_camera(parser: SceneParser, york: Dataset) -> None:
     """Each frame is cropped about its middle, by a seeded zoom."""
     random, ups, truths, errors, stds = np.random.default_rng(0), [], [], [], []
     for frame in map(york.frame, range(len(york))):
+        assert frame.up is not None
         ups.append(np.degrees(np.arccos(np.clip(parser.parse(replace(frame, up=None)).up @ frame.up, -1, 1))))
         zoom, whole = MAX_ZOOM ** random.random(), frame.camera
         width, height = round(whole.width / zoom), round(whole.height / zoom)

@@ -58,7 +58,7 @@ def _scenes() -> Iterator[tuple[str, Frame]]:
             )
             order = np.argsort([sum(true.valid for true in dataset.objects(i)) for i in range(len(dataset))])
             picks = {"street": order[-1]} if streets else {"emptiest room": order[0], "most crowded room": order[-1]}
-            yield from ((name, dataset.frame(index)) for name, index in picks.items())
+            yield from ((name, dataset.frame(int(index))) for name, index in picks.items())
 
 
 def print_stages(parser: pipeline.SceneParser) -> None:

@@ -23,7 +23,7 @@ class Effort(NamedTuple):
     lines: int
 
 
-PRESETS = {"accurate": Effort(DEFAULT_PATCHES, 80), "fast": Effort(MIN_PATCHES, 0)}
+PRESETS = {"accurate": Effort(DEFAULT_PATCHES, 80), "fast": Effort(18 * 14, 0)}
 
 
 class Settings(Strict):
@@ -49,7 +49,7 @@ class Settings(Strict):
     )
     depth_unit: float = Field(default=0.001, ge=1e-6, le=1, description="Metres a step of integer depth messages.")
     weights: Path | None = Field(default=None, description="Trained heads to use in place of the shipped ones.")
-    preset: Preset = Field(default="accurate", description="fast halves the time, for some accuracy.")
+    preset: Preset = Field(default="accurate", description="fast gives up some accuracy for speed.")
     precision: Precision = Field(default="reduced", description="Of the backbone: int8 on a CPU and float16 on CUDA.")
     device: Device = Field(default="auto", description="Where the networks run; auto takes CUDA if there is one.")
 

@@ -47,7 +47,7 @@ def fit_cuboid(cloud: LabelledCloud, pixels: Mask, label: str, prior: SizePrior,
 
 
 def _vertical_extent(cloud: LabelledCloud, pixels: Mask, prior: SizePrior) -> tuple[float, float]:
-    bottom, top = np.quantile(cloud.points[pixels][:, 2], [OUTLIER_SHARE, 1 - OUTLIER_SHARE / 2])
+    bottom, top = map(float, np.quantile(cloud.points[pixels][:, 2], [OUTLIER_SHARE, 1 - OUTLIER_SHARE / 2]))
     elevation = bottom - cloud.floor_level
     might_reach_floor = elevation < 0.35 or (
         top - cloud.floor_level < prior.height.upper and _foot_hidden(cloud, pixels)

@@ -41,7 +41,7 @@ class Stages:
         if step % 2 and (self.unlabelled or self.boxed):
             return self._on_unlabelled(random) + self._on_boxed(random)
         pools = [
-            self.pools[i]
+            self.pools[int(i)]
             for i in random.choice(len(self.pools), self.batch_size, p=np.divide(self.shares, sum(self.shares)))
         ]
         with reduced_precision(self.device):
@@ -63,14 +63,14 @@ class Stages:
         if not self.unlabelled:
             return torch.tensor(0.0)
         self.heads.eval()
-        chosen = random.integers(len(self.unlabelled), size=SCENES_A_STEP)
+        chosen = random.integers(len(self.unlabelled), size=SCENES_A_STEP).tolist()
         return PHYSICS_WEIGHT * self.stability(self.heads, [self.unlabelled[index]() for index in chosen], random)
 
     def _on_boxed(self, random: np.random.Generator) -> Tensor:
         if not self.boxed:
             return torch.tensor(0.0)
         assert isinstance(self.heads, Heads)
-        chosen = random.integers(len(self.boxed), size=self.batch_size)
+        chosen = random.integers(len(self.boxed), size=self.batch_size).tolist()
         with reduced_precision(self.device):
             batch = make_batch([self.boxed[index] for index in chosen], random, self.device)
             return total(box_losses(self.heads.train(), batch))

@@ -50,7 +50,7 @@ def blocks(boxes: Sequence[tuple[ArrayLike, ArrayLike, ArrayLike]], paintable: b
     """One part from many boxes, each a lowest corner, a highest corner and a colour."""
     vertices = np.tile(CUBE.vertices, (len(boxes), 1, 1))
     for rows, (low, high, colour) in zip(vertices, boxes, strict=True):
-        rows[:, :3] = np.add(low, high) / 2 + rows[:, :3] * np.subtract(high, low)
+        rows[:, :3] = np.add(low, high) / 2 + rows[:, :3] * (np.asarray(high) - np.asarray(low))
         rows[:, 8:] = colour
     faces = CUBE.faces + len(CUBE.vertices) * np.arange(len(boxes))[:, None, None]
     return Part(vertices.reshape(-1, CUBE.vertices.shape[1]), faces.reshape(-1, 3), paintable=paintable)
