@@ -85,7 +85,7 @@ class SceneParser:
         measured = bool(prediction.geometry.measured.any())
         blank = _is_blank(frame) and not measured
         if blank:
-            raw = replace(raw, cuboids={}, planes=raw.planes[:1])
+            raw = replace(raw, cuboids={}, planes=(replace(raw.planes[0], label="floor", id="floor"),))
         scene = Scene(
             camera=frame.camera,
             up=raw.up,

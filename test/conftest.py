@@ -9,6 +9,7 @@ from scene_parsing_ros.commonsense.knowledge import load_knowledge
 from scene_parsing_ros.io.omni3d import Dataset
 from scene_parsing_ros.physics.world import World
 from scene_parsing_ros.settings import Settings
+from scene_parsing_ros.storage import cache_folder
 
 ROS_HOME = tempfile.TemporaryDirectory()  # so that no test meets, or leaves, a real node's finetuned weights
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
@@ -54,3 +55,12 @@ def world():
 @pytest.fixture(scope="session")
 def knowledge():
     return load_knowledge()
+
+
+@pytest.fixture(scope="session")
+def scratch_cache(tmp_path_factory):
+    """For `XDG_CACHE_HOME`: empty but for the converted backbones, which take long to make."""
+    folder = tmp_path_factory.mktemp("cache")
+    (folder / "scene_parsing_ros").mkdir()
+    (folder / "scene_parsing_ros/backbone").symlink_to(cache_folder("backbone"))
+    return str(folder)

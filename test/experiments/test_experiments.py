@@ -12,7 +12,7 @@ RUNS = [Run("transfer", PRIM_RCNN, 1.0), Run("fractions", FACTORED3D, 0.25)]
 
 
 @pytest.fixture(scope="module")
-def performed(rooms, tmp_path_factory):
+def performed(scratch_cache, rooms, tmp_path_factory):
     """The experiments, and for each stage that was trained: its steps, and whether physics took part."""
     folder, stages, optimise = tmp_path_factory.mktemp("experiments"), {}, training.optimise
 
@@ -23,7 +23,7 @@ def performed(rooms, tmp_path_factory):
 
     experiments = Experiments(folder, TINY, (rooms.subset(range(3)), rooms.subset(range(3, 6))), torch.device("cpu"))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_CACHE_HOME", str(folder / "cache"))
+        patch.setenv("XDG_CACHE_HOME", scratch_cache)
         patch.setattr(training, "optimise", recorded)
         experiments.perform(RUNS)
     return experiments, stages

@@ -25,7 +25,8 @@ VERSION_1 = """{"version": 1, "id": 17, "source": "a.jpg", "stamp_ns": null, "fr
 
 def test_a_version_1_file_opens_whole(tmp_path):
     (tmp_path / "s.jsonl").write_text(VERSION_1)
-    assert [scene_record(scene) for scene in read_scenes(tmp_path / "s.jsonl")] == [json.loads(VERSION_1)]
+    [scene] = read_scenes(tmp_path / "s.jsonl")
+    assert scene_record(scene) == json.loads(VERSION_1) | {"relations": [], "log_focal_std": 0}
 
 
 def test_a_later_version_is_refused_by_name(tmp_path):
@@ -34,15 +35,16 @@ def test_a_later_version_is_refused_by_name(tmp_path):
         list(read_scenes(tmp_path / "s.jsonl"))
 
 
-def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
+@pytest.mark.parametrize(("fault", "kept"), [(OSError, []), (KeyboardInterrupt, ["s.partial.jsonl"])])
+def test_a_failed_write_leaves_the_old_file_and_after_ctrl_c_the_finished_scenes(tmp_path, fault, kept):
     def interrupted():
         yield SCENE
-        raise KeyboardInterrupt
+        raise fault
 
     write_scenes(tmp_path / "s.jsonl", [SCENE, SCENE])
-    with pytest.raises(KeyboardInterrupt):
+    with pytest.raises((OSError, SceneParsingError)):
         write_scenes(tmp_path / "s.jsonl", interrupted())
-    assert os.listdir(tmp_path) == ["s.jsonl"]
+    assert sorted(os.listdir(tmp_path)) == ["s.jsonl", *kept]
     assert [iou(s.cuboids[0], SCENE.cuboids[0]) for s in read_scenes(tmp_path / "s.jsonl")] == pytest.approx(
         [1, 1], 1e-4
     )

@@ -45,10 +45,10 @@ app(["train", "r.yaml", "--device", "cpu"])
 
 
 @pytest.fixture(scope="module")
-def backbone(tmp_path_factory):
+def backbone(scratch_cache):
     made = CachedBackbone(CPU)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("XDG_CACHE_HOME", scratch_cache)
         yield made
 
 
