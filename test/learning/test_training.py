@@ -141,7 +141,8 @@ def test_frames_with_2d_boxes_teach_nothing_of_their_3d_labels(examples):
 @pytest.mark.parametrize("stage", ["", "physics: true", "unlabelled: [{path}]"])
 def test_only_the_stages_with_physics_move_the_walls(rooms, backbone, tmp_path, stage):
     recipe = (
-        f"datasets: [{{{{path: {{path}}, views: 1}}}}]\ninitial_weights: {SHIPPED}\nsteps: 4\nbatch_size: 4\n{stage}"
+        f"datasets: [{{{{path: {{path}}, views: 1}}}}]\ninitial_weights: {SHIPPED}\nsteps: 4\nbatch_size: 4\n"
+        f"learning_rate: 1.0e-5\n{stage}"
     )
     (tmp_path / "r.yaml").write_text(recipe.format(path=rooms.path))
     heads = training.train(read_recipe(tmp_path / "r.yaml"), backbone, CPU)
