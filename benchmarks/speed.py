@@ -7,6 +7,7 @@ from pathlib import Path
 from statistics import mean, median
 
 import typer
+from huggingface_hub.constants import HF_HOME
 from measuring import frames_of, hardware, memory_mb, milliseconds, papers_detector
 from stages import print_stages
 
@@ -45,10 +46,7 @@ def main(dataset: Path | None = None, frames: int = 48, stages: bool = True, col
     print(f"first scene after a warm start: {first / 1000:.1f} s")
     if cold:
         with tempfile.TemporaryDirectory() as empty:
-            hub = os.environ.get("HF_HOME") or str(
-                Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "huggingface")
-            )
-            seconds = _command_line(small[:1], XDG_CACHE_HOME=empty, HF_HOME=hub) / 1000
+            seconds = _command_line(small[:1], XDG_CACHE_HOME=empty, HF_HOME=HF_HOME) / 1000
         print(f"after a cold one, with the backbone downloaded but not converted: {seconds:.1f} s\n")
     if stages:
         print_stages(parser)

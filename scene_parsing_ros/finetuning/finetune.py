@@ -56,11 +56,8 @@ def finetune(
     device, knowledge = choose_device(settings.device), load_knowledge(settings.commonsense)
     original, current = load_heads(settings.weights).to(device), load_heads(weights).to(device)
     check_writable(output)
-    backbone, exam, seen = (
-        CachedBackbone(device, current.backbone, settings.effort.patches, settings.precision),
-        Dataset(EXAM),
-        [],
-    )
+    backbone = CachedBackbone(device, current.backbone, settings.effort.patches, settings.precision)
+    exam, seen = Dataset(EXAM), []
     for frame in [*frames, *(exam.frame(index, with_depth=False) for index in range(len(exam)))]:
         features = backbone.encode(frame.image, backbone.patches)  # users' frames stay off the disk
         seen.append((frame, current.perceive(Observation.of(frame, features.to(device)))))

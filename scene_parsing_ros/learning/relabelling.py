@@ -7,11 +7,10 @@ import torch
 
 from scene_parsing_ros.geometry import Array, Cuboid, Frame, TrueObject, Truth, yaw_rotation
 from scene_parsing_ros.learning.examples import CachedBackbone
-from scene_parsing_ros.learning.targets import regions_of
+from scene_parsing_ros.learning.targets import box_units, regions_of
 from scene_parsing_ros.models.decode_cuboids import cuboids_of
 from scene_parsing_ros.models.heads import Heads
-from scene_parsing_ros.models.observation import Observation, cell_camera
-from scene_parsing_ros.models.region_points import CELL_SIDE
+from scene_parsing_ros.models.observation import Observation
 from scene_parsing_ros.models.weights import checksum_of
 
 PIXEL_STEP = 4
@@ -48,9 +47,8 @@ class Relabeller:
         """As DETR's, which these heads make needless."""
         percept = self._heads.perceive(Observation.of(frame, self._backbone(frame.image).to(self._device)))
         wanted = np.array(self._heads.labels)[percept.regions.classes.cpu().numpy()] == label
-        cells, sure = cell_camera(frame.camera), percept.probabilities.cpu().numpy() >= min_score
-        zoom = np.array([frame.camera.width / cells.width, frame.camera.height / cells.height] * 2) / CELL_SIDE
-        return np.asarray(percept.regions.boxes.cpu().numpy()[wanted & sure] * zoom)
+        sure = percept.probabilities.cpu().numpy() >= min_score
+        return np.asarray(percept.regions.boxes.cpu().numpy()[wanted & sure] / box_units(frame.camera))
 
     @torch.no_grad()
     def _predict(self, frame: Frame, objects: list[TrueObject]) -> list[Cuboid]:

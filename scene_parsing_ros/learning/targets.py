@@ -92,10 +92,14 @@ def regions_of(objects: Sequence[TrueObject], camera: Camera, labels: Sequence[s
     return Regions.of_one_image(torch.tensor(_boxes(objects, camera), dtype=torch.float32, device=device), classes)
 
 
-def _boxes(objects: Sequence[TrueObject], camera: Camera) -> Array:
+def box_units(camera: Camera) -> Array:
+    """(4,): the heads' units in a pixel, for each coordinate of a 2D box."""
     cells = cell_camera(camera)
-    zoom = CELL_SIDE * np.array([cells.width / camera.width, cells.height / camera.height] * 2)
-    return np.reshape([true.box for true in objects], (-1, 4)) * zoom
+    return CELL_SIDE * np.array([cells.width / camera.width, cells.height / camera.height] * 2)
+
+
+def _boxes(objects: Sequence[TrueObject], camera: Camera) -> Array:
+    return np.reshape([true.box for true in objects], (-1, 4)) * box_units(camera)
 
 
 def _depth_and_normals(frame: Frame) -> tuple[Array, Array]:

@@ -26,15 +26,8 @@ class NodeSettings(Settings):
 
 
 NAMES = tuple(NodeSettings.model_fields)
-LOADED = (
-    "weights",
-    "preset",
-    "precision",
-    "device",
-    "commonsense",
-    "calibration",
-    "finetune_folder",
-)  # read when it is configured
+# Read when the node is configured.
+LOADED = ("weights", "preset", "precision", "device", "commonsense", "calibration", "finetune_folder")
 MISSPELLING = 0.85  # likeness to one of our names; less alike, a parameter is taken to be meant for another node
 
 
